@@ -1,0 +1,93 @@
+"""Array types, and the few array operations that several stages share."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Sparse: TypeAlias = csr_array
+
+
+def incidence(rows: Sequence[Iterable[int]], width: int) -> Sparse:
+    """A matrix with a one in each column that a row lists."""
+    columns = [sorted(set(row)) for row in rows]
+    indptr = np.cumsum([0, *map(len, columns)], dtype=np.int32)
+    indices = np.fromiter(chain.from_iterable(columns), np.int32, indptr[-1])
+    return csr_array((np.ones(len(indices), np.float32), indices, indptr), shape=(len(rows), width))
+
+
+def row(matrix: Sparse, index: int) -> tuple[Ints, Floats]:
+    """The columns and values of one row, without the cost of slicing a SciPy matrix."""
+    entries = slice(matrix.indptr[index], matrix.indptr[index + 1])
+    return matrix.indices[entries], matrix.data[entries]
+
+
+def top(scores: Floats, count: int) -> Ints:
+    """Positions of the highest positive scores, best first. Ties go to the lower position."""
+    if count <= 0:
+        return np.empty(0, np.intp)
+    floor = np.partition(scores, -count)[-count] if count < len(scores) else 0
+    kept = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    return kept[np.argsort(-scores[kept], kind="stable")[:count]]
+
+
+def cells(matrix: Sparse, rows: Ints, columns: Ints, kind: type = np.float32) -> NDArray[Any]:
+    """The entries at these rows and columns, pair by pair."""
+    return np.asarray(matrix[rows, columns] if len(rows) else [], kind)
+
+
+def rows_of(matrix: Sparse) -> Ints:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def with_data(matrix: Sparse, data: NDArray[Any]) -> Sparse:
+    """A matrix with the same entries and other values."""
+    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def tally(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
+    """A matrix with a one at each of these places, however often a place is given."""
+    matrix = csr_array(
+        (np.ones(len(rows), np.float32), (rows.astype(np.int32), columns.astype(np.int32))), shape=shape
+    )
+    matrix.data[:] = 1
+    return matrix
+
+
+def expand(indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """For every entry of the chosen rows of a ragged array: which choice it is in, and its position."""
+    starts = indptr[rows]
+    sizes = indptr[rows + 1] - starts
+    owners = np.repeat(np.arange(len(rows)), sizes)
+    return owners, np.arange(len(owners)) + (starts - np.cumsum(sizes) + sizes)[owners]
+
+
+def locate(ordered: NDArray[Any], wanted: NDArray[Any]) -> tuple[Ints, Bools]:
+    """Where each wanted item is in a sorted array, and whether it is there at all."""
+    if not len(ordered):
+        return np.zeros(wanted.shape, np.intp), np.zeros(wanted.shape, bool)
+    places = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return places, ordered[places] == wanted
+
+
+def highest(groups: Ints, values: NDArray[Any], size: int) -> Floats:
+    """The highest value in each group, and zero for an empty one."""
+    best = np.zeros(size, np.float32)
+    np.maximum.at(best, groups, values.astype(np.float32))
+    return best
+
+
+def ranks(groups: Ints, scores: NDArray[Any]) -> Ints:
+    """Each item's place in its group, with zero for the highest score."""
+    order = np.lexsort((-scores, groups))
+    ordered = groups[order]
+    places = np.empty(len(order), np.intp)
+    places[order] = np.arange(len(order)) - np.searchsorted(ordered, ordered)
+    return places

@@ -1,0 +1,1 @@
+"""The RDF vocabulary, and the curation that ships with it."""

@@ -1,0 +1,47 @@
+"""IRIs. They derive from keys alone, so they survive rebuilds and changes of label."""
+
+from hashlib import blake2b
+from urllib.parse import quote
+
+from pyoxigraph import NamedNode
+
+from kgrag.errors import InputError
+
+KG = "https://kgrag.example/ns#"
+PREFIXES = {
+    "kg": KG,
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+LONGEST_SEGMENT = 64
+
+
+def checked_base(base_iri: str) -> str:
+    """A base IRI to which a path can be appended."""
+    base = base_iri if base_iri.endswith(("/", "#")) else base_iri + "/"
+    try:
+        return NamedNode(base).value
+    except ValueError as error:
+        raise InputError(
+            f'The base IRI "{base_iri}" is not valid ({error}). Give one such as https://shop.example/kg/.'
+        ) from error
+
+
+def iri(base: str, *keys: str) -> str:
+    """The IRI of a category, of its aspect, or of that aspect's value."""
+    return base + "/".join(map(segment, keys))
+
+
+def segment(key: str) -> str:
+    """A key as one step of a path. A long key is cut, and told apart by its digest."""
+    if len(key) > LONGEST_SEGMENT:
+        key = f"{key[: LONGEST_SEGMENT // 2]}~{digest(key)}"
+    return quote(key, safe="")
+
+
+def digest(text: str) -> str:
+    """Sixteen hexadecimal digits that stand for a text."""
+    return blake2b(text.encode(), digest_size=8).hexdigest()

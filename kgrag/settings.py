@@ -1,0 +1,82 @@
+"""The choices that a user makes. Light to import, since the command line shows their defaults."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kgrag.errors import InputError, unknown_name
+
+MAX_TITLE_LENGTH = 80
+REWRITES = 5
+CONTEXT_TOKENS = 500
+CONTEXT_KINDS = ("neighbours", "similar", "candidates", "listings")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a user can set for a build."""
+
+    min_count: int = 1
+    min_edge_count: int | None = None
+    base_iri: str = "https://kgrag.example/shop/"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_at_least(1, min_count=self.min_count, min_edge_count=self.min_edge_count)
+        require_at_least(0, seed=self.seed)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A language model, and the limits on asking it.
+
+    With `base_url`, or else OPENAI_BASE_URL, it is a model at an OpenAI-compatible endpoint.
+    Without, it is a Hugging Face name or a folder, and runs on this machine.
+    """
+
+    name: str
+    base_url: str | None = None
+    timeout: float = 60
+    """Seconds for one input at an endpoint, retries included."""
+    concurrency: int = 8
+    """Requests in flight at an endpoint."""
+    batch_size: int = 16
+    """Prompts that a local model answers at once."""
+    max_calls: int | None = None
+    """Prompts to send in all. Those that the cache answers are free."""
+    window: int | None = None
+    """Tokens of prompt and reply. A local model knows its own, and an endpoint is taken to have 4,096."""
+    cache: Path | bool = True
+    """The file that keeps replies, or True for one in the user's cache folder."""
+
+    def __post_init__(self) -> None:
+        require_at_least(1, concurrency=self.concurrency, batch_size=self.batch_size, window=self.window)
+        require_at_least(0, max_calls=self.max_calls)
+        if self.timeout <= 0:
+            raise InputError(f"timeout must be more than 0 seconds, not {self.timeout}.")
+
+
+@dataclass(frozen=True)
+class Prompting:
+    """How a task uses the language model."""
+
+    context: Sequence[str] | None = None
+    """Which of CONTEXT_KINDS go into the prompt. None gives the task's default, and () no context."""
+    raw: bool = False
+    """Give the model's own answer, unchecked."""
+    only_unsure: bool = False
+    """Ask the model only where the graph is in doubt."""
+    show_prompt: bool = False
+    """Put the prompt in the answer. This works without a model too."""
+
+    def __post_init__(self) -> None:
+        for kind in self.context or ():
+            if kind not in CONTEXT_KINDS:
+                raise unknown_name("A prompt", "kind of context", kind, CONTEXT_KINDS)
+
+
+def require_at_least(least: int, **options: int | None) -> None:
+    """Refuse any option that is given and is too small."""
+    for name, value in options.items():
+        if value is not None and value < least:
+            raise InputError(f"{name.replace('_', '-')} must be at least {least}, not {value}.")

@@ -1,0 +1,1 @@
+"""Text as words, and names as keys."""
