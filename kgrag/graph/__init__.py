@@ -1,0 +1,1 @@
+"""From listings to counted nodes and edges, and from those to RDF."""

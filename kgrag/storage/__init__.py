@@ -1,0 +1,1 @@
+"""The graph folder: immutable versions, and the files inside them."""
