@@ -1,0 +1,1 @@
+"""RDF2Vec: weighted walks, and the vectors learnt from them."""
