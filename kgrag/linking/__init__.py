@@ -1,0 +1,1 @@
+"""From text to its category, and to the nodes that it mentions."""

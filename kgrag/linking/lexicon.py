@@ -1,0 +1,89 @@
+"""The surface forms that may name a category's nodes, and the words of its titles."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from kgrag.arrays import Bools, Ints, Sparse, cells, incidence, rows_of
+from kgrag.graph.model import Nodes
+from kgrag.text.tokens import Tokens, tokenize
+
+LONGEST_FORM = 12
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """A form is normalised words joined by spaces. A sense is one node that a form may name."""
+
+    words: list[str]
+    word_counts: Ints
+    """The titles that have each word."""
+    forms: list[str]
+    senses: Sparse
+    """Form by node."""
+    is_alias: Bools
+    """For each sense, whether it was learnt from titles and is no spelling of the node."""
+    label_words: Sparse
+    """Node by word. Empty for a label too long to be a form."""
+
+    @cached_property
+    def word_ids(self) -> dict[str, int]:
+        return {word: at for at, word in enumerate(self.words)}
+
+    @cached_property
+    def form_ids(self) -> dict[str, int]:
+        return {form: at for at, form in enumerate(self.forms)}
+
+    @cached_property
+    def sense_forms(self) -> Ints:
+        return rows_of(self.senses)
+
+    def with_aliases(self, aliases: Sequence[tuple[str, int]]) -> "Lexicon":
+        """This lexicon and some more senses. The forms that it has keep their numbers."""
+        named = dict(zip(self.forms, self.senses.tolil().rows, strict=True))
+        for form, node in aliases:
+            named.setdefault(form, []).append(node)
+        senses = incidence(list(named.values()), self.senses.shape[1])
+        spelled = self.senses.copy()
+        spelled.resize(senses.shape)
+        is_alias = cells(spelled, rows_of(senses), senses.indices) == 0
+        return replace(self, forms=list(named), senses=senses, is_alias=is_alias)
+
+
+def build_lexicon(nodes: Nodes, titles: Iterable[Tokens]) -> Lexicon:
+    """The forms of every spelling of every node."""
+    counts = Counter(word for title in titles for word in set(title.words))
+    named: dict[str, set[int]] = defaultdict(set)
+    labels = []
+    for node, label in enumerate(nodes.labels):
+        own = [form for spelling in (label, *nodes.alt_labels[node]) for form in forms_of(spelling)]
+        labels.append(own[0].split() if own else [])
+        for form in own:
+            named[form].add(node)
+    forms = sorted(named)
+    words = sorted({*counts, *(word for form in forms for word in form.split())})
+    senses = incidence([named[form] for form in forms], len(nodes))
+    word_counts = np.array([counts[word] for word in words], np.int32)
+    ids = {word: at for at, word in enumerate(words)}
+    label_words = incidence([[ids[word] for word in label] for label in labels], len(words))
+    return Lexicon(words, word_counts, forms, senses, np.zeros(senses.nnz, bool), label_words)
+
+
+def forms_of(spelling: str) -> Iterator[str]:
+    """The ways to type a spelling: "E-PL3" is also "EPL3", and "Black & White" has an "and"."""
+    tokens = tokenize(spelling)
+    if not 0 < len(tokens) <= LONGEST_FORM:
+        return
+    yield " ".join(tokens.words)
+    if " / " in spelling:  # two names of one thing
+        yield from (" ".join(words) for name in spelling.split(" / ") if (words := tokenize(name).words))
+    if "&" in spelling:
+        yield " ".join(tokenize(spelling.replace("&", " and ")).words)
+    if "-" in spelling or (len(tokens) == 2 and spelling.replace(" ", "").isalpha()):
+        joined = tokens.words[0]
+        for before, word in zip(tokens.words, tokens.words[1:], strict=False):
+            joined += word if before.isalpha() and word.isalpha() else f" {word}"
+        yield joined
