@@ -1,0 +1,1 @@
+"""What is learnt from the inventory to tell which values a title's item has."""

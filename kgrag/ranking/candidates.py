@@ -1,0 +1,141 @@
+"""The values worth ranking for each text: those that it mentions, and those that the evidence suggests."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kgrag.arrays import Bools, Floats, Ints, Sparse, expand, locate, ranks, rows_of
+from kgrag.ranking.clues import NEIGHBOURS, Clues
+from kgrag.ranking.evidence import Evidence
+from kgrag.text.keys import key
+from kgrag.text.tokens import Tokens
+
+PER_ASPECT = 5
+
+
+@dataclass(frozen=True)
+class Votes:
+    """One row for each value of each similar listing. `seat` numbers the listing by text and rank."""
+
+    seat: Ints
+    text: Ints
+    value: Ints
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Pairs of a text and a value, sorted. Values past the last node are new to the graph."""
+
+    text: Ints
+    value: Ints
+    aspect: Ints
+    node_count: int
+    new_labels: list[str]
+    tag_values: Ints
+    """The value that each of the tagger's spans names."""
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    @cached_property
+    def is_node(self) -> Bools:
+        return self.value < self.node_count
+
+    @cached_property
+    def node(self) -> Ints:
+        """The value, or any node where it is new. Mask what is looked up with `is_node`."""
+        return np.where(self.is_node, self.value, 0)
+
+    @cached_property
+    def slots(self) -> tuple[Ints, Ints]:
+        """A slot is one aspect of one text. These are each slot's first candidate, and each one's slot."""
+        _, first, slot = np.unique(_pair(self.text, self.aspect), return_index=True, return_inverse=True)
+        return first, slot
+
+    def find(self, text: Ints, value: Ints) -> tuple[Ints, Bools]:
+        """The candidate for each pair, and whether there is one."""
+        return locate(self._pairs, _pair(text, value))
+
+    def find_slots(self, text: Ints, aspect: Ints) -> tuple[Ints, Bools]:
+        return locate(_pair(self.text, self.aspect)[self.slots[0]], _pair(text, aspect))
+
+    @cached_property
+    def _pairs(self) -> Ints:
+        return _pair(self.text, self.value)
+
+
+def votes_of(clues: Clues, held: Sparse) -> Votes:
+    """The columns of `held`, which is listing by node or by aspect, that the similar listings have."""
+    seats = np.flatnonzero(clues.cosines.ravel() > 0)
+    owner, position = expand(held.indptr, clues.neighbours.ravel()[seats])
+    return Votes(seats[owner], seats[owner] // NEIGHBOURS, held.indices[position])
+
+
+def nominate(evidence: Evidence, clues: Clues, votes: Votes, term_votes: Sparse) -> Candidates:
+    """Every mention and tagged span, and each aspect's best few by the votes of listings and of terms."""
+    nodes, mentions = evidence.nodes, clues.mentions
+    weights = clues.cosines**3
+    weights /= weights.sum(axis=1, keepdims=True) + 1e-9
+    voted, which = np.unique(_pair(votes.text, votes.value), return_inverse=True)
+    by_listings = _best(
+        evidence, voted, np.bincount(which, weights.ravel()[votes.seat], len(voted)), 0.02, 0.2
+    )
+    by_terms = _best(
+        evidence, _pair(rows_of(term_votes), term_votes.indices), term_votes.data, 0.1, np.inf, 2
+    )
+    credible = evidence.reliability.rate(mentions) >= np.where(
+        evidence.is_rare[nodes.aspects[mentions.node]], 0.03, 0.002
+    )
+    mentioned = _pair(mentions.text, mentions.node)[credible]
+
+    tag_values, new_values = _tag_values(evidence, clues)
+    pairs = np.unique(np.concatenate([by_listings, by_terms, mentioned, _pair(clues.tags.text, tag_values)]))
+    text, value = pairs >> 32, pairs & 0xFFFFFFFF
+    aspects = np.append(nodes.aspects, np.array([aspect for aspect, _ in new_values], np.int32))
+    return Candidates(text, value, aspects[value], len(nodes), [label for _, label in new_values], tag_values)
+
+
+def _best(
+    evidence: Evidence, pairs: Ints, score: Floats, least: float, least_if_rare: float, most: int = PER_ASPECT
+) -> Ints:
+    aspect = evidence.nodes.aspects[pairs & 0xFFFFFFFF]
+    is_rare = evidence.is_rare[aspect]
+    strong = (score >= np.where(is_rare, least_if_rare, least)) & ~evidence.is_item[aspect]
+    pairs, score, aspect = pairs[strong], score[strong], aspect[strong]
+    places = ranks(_pair(pairs >> 32, aspect), score)
+    return pairs[places < np.where(evidence.nodes.single_valued[aspect], most, 2 * most)]
+
+
+def _tag_values(evidence: Evidence, clues: Clues) -> tuple[Ints, list[tuple[int, str]]]:
+    """The node that each tagged span names, or else a new value."""
+    nodes, mentions, tags, batch = evidence.nodes, clues.mentions, clues.tags, clues.batch
+    surest_last = np.argsort(evidence.reliability.rate(mentions), kind="stable")
+    senses = np.column_stack([mentions.start, mentions.stop, nodes.aspects[mentions.node], mentions.node])
+    mentioned = {(start, stop, aspect): node for start, stop, aspect, node in senses[surest_last].tolist()}
+    numbers: dict[tuple[int, int, str], int] = {}
+    values, new_values = [], []
+    for text, start, stop, aspect in np.column_stack(
+        [tags.text, tags.start, tags.stop, tags.aspect]
+    ).tolist():
+        value = mentioned.get((start, stop, aspect))
+        if value is None:
+            offset = batch.offsets[text]
+            label = _label(batch.readings[text].tokens, start - offset, stop - offset)
+            value = numbers.setdefault((text, aspect, key(label)), len(nodes) + len(new_values))
+            if value == len(nodes) + len(new_values):
+                new_values.append((aspect, label))
+        values.append(value)
+    return np.array(values, np.intp), new_values
+
+
+def _label(tokens: Tokens, start: int, stop: int) -> str:
+    """A span as it was typed, with the bracket or sign that its last word left behind."""
+    label, after = tokens.quote(start, stop), tokens.gap(stop)
+    if after.startswith("%") or (after.startswith(")") and label.count("(") > label.count(")")):
+        label += after[0]
+    return " ".join(label.split())
+
+
+def _pair(text: Ints, value: Ints) -> Ints:
+    return text.astype(np.int64) << 32 | value

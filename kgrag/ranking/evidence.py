@@ -1,0 +1,72 @@
+"""Everything that one category's listings have to say about a new title."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kgrag.arrays import Bools, Floats
+from kgrag.graph.model import Nodes, Sample
+from kgrag.linking.lexicon import Lexicon
+from kgrag.linking.mentions import Reliability, count_mentions, find_mentions
+from kgrag.linking.reading import Batch, Reading
+from kgrag.ontology.curation import Curation
+from kgrag.ranking.statistics import RARE_ASPECT, Statistics, count_statistics
+from kgrag.ranking.terms import TermIndex
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Drawn from `sample` alone. Training leaves listings out of it, so that none votes for itself."""
+
+    nodes: Nodes
+    lexicon: Lexicon
+    curation: Curation
+    sample: Sample
+    reliability: Reliability
+    index: TermIndex
+    statistics: Statistics
+    linkable: Bools
+    """By node. In training, a value that only the listings left out have must look new."""
+
+    @classmethod
+    def gather(
+        cls, nodes: Nodes, lexicon: Lexicon, curation: Curation, sample: Sample, readings: Sequence[Reading]
+    ) -> "Evidence":
+        batch = Batch(readings)
+        linkable = sample.nodes.sum(axis=0) > 0
+        mentions = find_mentions(batch, lexicon, linkable)
+        reliability, index = count_mentions(mentions, lexicon, nodes, sample), TermIndex.of(batch)
+        statistics = count_statistics(nodes, sample, index, mentions)
+        return cls(nodes, lexicon, curation, sample, reliability, index, statistics, linkable)
+
+    @cached_property
+    def aspect_traits(self) -> dict[str, Floats]:
+        """What kind of aspect each one is, in terms that carry over from one category to another."""
+        counts, size = self.statistics.node_counts, len(self.nodes.aspect_keys)
+        values = np.maximum(np.bincount(self.nodes.aspects, counts, size), 1)
+        return {
+            "usually_given": self.statistics.aspect_counts / max(len(self.sample), 1),
+            "usually_stated": np.bincount(self.nodes.aspects, self.statistics.stated_counts, size) / values,
+            "usually_new": np.bincount(self.nodes.aspects, counts == 1, size) / values,
+            "concentration": np.bincount(self.nodes.aspects, counts**2, size) / values**2,
+            "values_given": values / np.maximum(self.statistics.aspect_counts, 1),
+        }
+
+    @cached_property
+    def is_rare(self) -> Bools:
+        return self.aspect_traits["usually_given"] < RARE_ASPECT
+
+    @cached_property
+    def is_identity(self) -> Bools:
+        return self.nodes.among(self.curation.identity_aspects)
+
+    @cached_property
+    def is_item(self) -> Bools:
+        return self.nodes.among(self.curation.item_aspects)
+
+    @cached_property
+    def is_number(self) -> Bools:
+        """For each word of the lexicon."""
+        return np.array([word.isdigit() for word in self.lexicon.words], bool)

@@ -1,0 +1,83 @@
+"""Turns a table of measures into two chances: that a value is right, and that its aspect is given.
+
+Each starts from a plain rule, which boosted trees correct. A category with too few listings to grow
+trees on keeps the rule.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kgrag.arrays import Floats, highest
+from kgrag.ranking.features import Table
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+DEFAULT_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Rows of measures, and the rule's log-odds for each."""
+
+    features: Floats
+    rule: Floats
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """LightGBM models as text. An empty one adds nothing to its rule."""
+
+    value_trees: str = ""
+    slot_trees: str = ""
+    threshold: float = DEFAULT_THRESHOLD
+    """The chance from which on a value belongs in a listing: the one with the best F1 in training."""
+
+    def chances(self, table: Table) -> tuple[Floats, Floats]:
+        """For each candidate: that it is right if its aspect is given, and that the aspect is given."""
+        right = _predict(self._boosters[0], value_problem(table))
+        given = _predict(self._boosters[1], slot_problem(table))
+        return right, given[table.candidates.slots[1]]
+
+    @cached_property
+    def _boosters(self) -> list["Booster | None"]:
+        from lightgbm import Booster
+
+        return [Booster(model_str=trees) if trees else None for trees in (self.value_trees, self.slot_trees)]
+
+
+def value_problem(table: Table) -> Problem:
+    by_value, (first, slot) = table.by_value, table.candidates.slots
+    stated = np.maximum(by_value["precision"], 0.9 * by_value["tagged"])
+    rival = highest(slot, stated, len(first))[slot]
+    voted = by_value["agreeing"] * by_value["voters"] / (by_value["voters"] + 1)
+    inferred = np.maximum(by_value["anchor_best"], voted * np.sqrt(by_value["closest"]))
+    rule = 1 - (1 - stated) * (1 - inferred * (1 - rival * (stated < rival)))
+    columns = [*by_value.values(), *(column[slot] for column in table.by_slot.values()), rule]
+    return Problem(np.array(columns, np.float32).T, _log_odds(rule))
+
+
+def slot_problem(table: Table) -> Problem:
+    by_slot = table.by_slot
+    rule = np.maximum(0.7 * by_slot["near_given"] + 0.3 * by_slot["usually_given"], by_slot["top_rate"])
+    return Problem(np.array([*by_slot.values(), rule], np.float32).T, _log_odds(rule))
+
+
+def chance_of(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
+
+
+def _predict(booster: "Booster | None", problem: Problem) -> Floats:
+    if booster is None or not len(problem.rule):
+        return chance_of(problem.rule)
+    return chance_of(
+        problem.rule + np.asarray(booster.predict(problem.features, raw_score=True, num_threads=1))
+    )
+
+
+def _log_odds(chance: Floats) -> Floats:
+    chance = np.clip(chance, 0.01, 0.98)
+    return np.asarray(np.log(chance / (1 - chance)))
