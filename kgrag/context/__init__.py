@@ -1,0 +1,1 @@
+"""The paper's context: linked, neighbouring and similar nodes, put into words."""

@@ -1,0 +1,117 @@
+"""Gathers an input's context: the linked nodes, their best neighbours, and nodes similar to them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kgrag.answers import NOTHING_KNOWN, Context, Linked, Neighbour, Similar
+from kgrag.context.neighbours import Neighbourhoods
+from kgrag.context.verbalizer import Edge, Value, Verbalizer
+from kgrag.embedding.vectors import Vectors
+from kgrag.graph.model import Nodes
+from kgrag.settings import CONTEXT_TOKENS, require_at_least
+from kgrag.text.length import estimate_tokens
+
+SIMILAR_SHARE = 0.25
+SHORTEST_SENTENCE = 8
+LONGEST_LABEL = 80
+
+
+@dataclass(frozen=True)
+class Size:
+    """K neighbours and M similar values for each linked node. Whichever is unset follows `tokens`."""
+
+    neighbours: int | None = None
+    similar: int | None = None
+    tokens: int = CONTEXT_TOKENS
+
+    def __post_init__(self) -> None:
+        require_at_least(0, neighbours=self.neighbours, similar=self.similar, tokens=self.tokens)
+
+
+@dataclass(frozen=True)
+class ContextBuilder:
+    """Builds contexts in one category."""
+
+    nodes: Nodes
+    neighbourhoods: Neighbourhoods
+    vectors: Vectors
+    verbalizer: Verbalizer
+    base_iri: str
+
+    def build(self, text: str, spans: Mapping[int, tuple[int, int] | None], size: Size) -> Context:
+        """`spans` has the linked nodes, each with its place in the text if it has one."""
+        nodes = self.nodes
+        if not spans:
+            return Context(input=text, category=nodes.category, note=NOTHING_KNOWN)
+        opening = self.verbalizer.linked([self._value(node) for node in spans])
+        budget = size.tokens - estimate_tokens(opening)
+        similar, similar_lines = self._similar(
+            list(spans), size, budget * (1 if size.neighbours == 0 else SIMILAR_SHARE)
+        )
+        neighbours, neighbour_lines = self._neighbours(
+            list(spans), size, budget - sum(map(estimate_tokens, similar_lines))
+        )
+        return Context(
+            input=text,
+            category=nodes.category,
+            linked=[
+                Linked(
+                    aspect=nodes.aspect_label(node),
+                    value=nodes.labels[node],
+                    iri=nodes.iri(self.base_iri, node),
+                    span=span,
+                )
+                for node, span in spans.items()
+            ],
+            neighbours=neighbours,
+            similar=similar,
+            text="\n".join(filter(None, [opening, *neighbour_lines, *similar_lines])),
+        )
+
+    def _neighbours(self, linked: list[int], size: Size, budget: float) -> tuple[list[Neighbour], list[str]]:
+        neighbours, lines = [], []
+        most = int(budget // SHORTEST_SENTENCE) if size.neighbours is None else size.neighbours
+        for found in self.neighbourhoods.best(linked, most):
+            edge = Edge(
+                self._value(found.source),
+                self._value(found.node),
+                found.listings,
+                found.weight,
+                found.reverse_weight,
+            )
+            line = self.verbalizer.neighbour(edge)
+            budget -= estimate_tokens(line)
+            if budget < 0 and size.neighbours is None:
+                break
+            lines.append(line)
+            neighbours.append(
+                Neighbour(aspect=edge.target.aspect, value=self.nodes.labels[found.node], score=found.score)
+            )
+        return neighbours, lines
+
+    def _similar(self, linked: list[int], size: Size, budget: float) -> tuple[list[Similar], list[str]]:
+        similar, lines = [], []
+        each = (
+            min(max(int(budget / len(linked) - SHORTEST_SENTENCE) // 10, 3), 10)
+            if size.similar is None
+            else size.similar
+        )
+        for node in linked:
+            if found := self.vectors.similar(self.nodes, node, each):
+                value = self._value(node)
+                line = self.verbalizer.similar(value, [self._value(other) for other, _ in found])
+                budget -= estimate_tokens(line)
+                if budget < 0 and size.similar is None:
+                    break
+                lines.append(line)
+                labels = self.nodes.labels
+                similar += [
+                    Similar(aspect=value.aspect, value=labels[at], to=labels[node], score=round(cosine, 4))
+                    for at, cosine in found
+                ]
+        return similar, lines
+
+    def _value(self, node: int) -> Value:
+        label = self.nodes.labels[node]
+        shown = label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
+        return Value(self.nodes.aspect_label(node), shown, int(self.nodes.counts[node]), self.nodes.category)

@@ -1,0 +1,1 @@
+"""The three tasks, answered from the graph alone."""

@@ -1,0 +1,126 @@
+"""Extraction and inference: picks, from the ranked candidates, the values that an item has."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kgrag.answers import NOTHING_KNOWN, Extraction, Fact
+from kgrag.arrays import Floats
+from kgrag.linking.reading import Batch
+from kgrag.ranking.clues import Clues, consult
+from kgrag.ranking.evidence import Evidence
+from kgrag.ranking.features import Table, tabulate
+from kgrag.ranking.ranker import Ranker
+from kgrag.ranking.tagger import Tagger
+from kgrag.tasks.facts import FactWriter
+from kgrag.tasks.guards import familiar, permitted
+from kgrag.tasks.subject import Subject
+
+BATCH = 256
+SURE = 0.9
+SELDOM_GIVEN = 0.05
+RUNNER_UP = 0.1
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """Answers for one category."""
+
+    evidence: Evidence
+    tagger: Tagger
+    ranker: Ranker
+
+    def extract(self, subjects: Sequence[Subject], min_confidence: float = 0) -> Iterator[Extraction]:
+        for start in range(0, len(subjects), BATCH):
+            yield from self._extract_batch(subjects[start : start + BATCH], min_confidence)
+
+    def _extract_batch(self, subjects: Sequence[Subject], min_confidence: float) -> Iterator[Extraction]:
+        nodes = self.evidence.nodes
+        if not len(nodes):
+            yield from (_answer(subject, nodes.category, [], [], []) for subject in subjects)
+            return
+        batch = Batch([subject.reading for subject in subjects])
+        clues = consult(self.evidence, self.tagger, batch, [subject.known_nodes for subject in subjects])
+        table = tabulate(self.evidence, clues)
+        confidence, given = self._chances(subjects, clues, table)
+        chance, candidates = confidence * given, table.candidates
+        trusted = confidence >= min_confidence
+        listed = trusted & (chance >= self.ranker.threshold)
+        sure = trusted & (confidence >= SURE) & ((given >= SELDOM_GIVEN) | (table.start >= 0))
+
+        writer = FactWriter(self.evidence, clues, table, confidence)
+        order = np.lexsort((-chance, candidates.text))
+        order = order[(sure | (trusted & (chance >= RUNNER_UP)))[order]]
+        bounds = np.searchsorted(candidates.text[order], np.arange(len(subjects) + 1))
+        for text, subject in enumerate(subjects):
+            own = order[bounds[text] : bounds[text + 1]]
+            kept = self._compatible(table, own[(listed | sure)[own]].tolist())
+            yield _answer(
+                subject,
+                nodes.category,
+                listed=[writer.fact(at) for at in kept if listed[at]],
+                unlisted=[writer.fact(at) for at in kept if not listed[at]],
+                runners_up=[writer.fact(at) for at in own.tolist() if at not in kept],
+            )
+
+    def _chances(self, subjects: Sequence[Subject], clues: Clues, table: Table) -> tuple[Floats, Floats]:
+        """The ranker's two chances, held to the rules that no statistics may overturn."""
+        confidence, given = self.ranker.chances(table)
+        candidates, (first, slot) = table.candidates, table.candidates.slots
+        confidence = confidence * permitted(self.evidence, clues, table, confidence)
+        confidence *= familiar(self.evidence, clues)[candidates.text]
+        for text, subject in enumerate(subjects):
+            if subject.given:
+                settled = [known.aspect for known in subject.given if known.aspect is not None]
+                confidence[(candidates.text == text) & np.isin(candidates.aspect, settled)] = 0
+        total = np.maximum(np.bincount(slot, confidence, len(first)), 1)[slot]
+        return np.where(
+            self.evidence.nodes.single_valued[candidates.aspect], confidence / total, confidence
+        ), given
+
+    def _compatible(self, table: Table, best_first: list[int]) -> list[int]:
+        """One value for a single-valued aspect, and no new value made of another value's words."""
+        kept: list[int] = []
+        filled: set[int] = set()
+        claimed: set[int] = set()
+        for at in best_first:
+            aspect, words = int(table.candidates.aspect[at]), range(table.start[at], table.stop[at])
+            if aspect in filled or (not table.candidates.is_node[at] and not claimed.isdisjoint(words)):
+                continue
+            kept.append(at)
+            claimed.update(words)
+            if self.evidence.nodes.single_valued[aspect]:
+                filled.add(aspect)
+        return kept
+
+
+def _answer(
+    subject: Subject, category: str, listed: list[Fact], unlisted: list[Fact], runners_up: list[Fact]
+) -> Extraction:
+    known = [
+        Fact(
+            aspect=given.name,
+            value=given.value,
+            source="stated",
+            confidence=1.0,
+            evidence="given by the seller",
+        )
+        for given in subject.given
+    ]
+    listed = known + sorted(listed, key=lambda fact: fact.span or (np.inf,))
+    return Extraction(
+        input=subject.request.text,
+        category=category,
+        aspects=aspects_of(listed),
+        facts=listed + unlisted,
+        runners_up=runners_up,
+        note=None if listed or unlisted else "No value is sure enough." if runners_up else NOTHING_KNOWN,
+    )
+
+
+def aspects_of(facts: Sequence[Fact]) -> dict[str, list[str]]:
+    aspects: dict[str, list[str]] = {}
+    for fact in facts:
+        aspects.setdefault(fact.aspect, []).append(fact.value)
+    return aspects

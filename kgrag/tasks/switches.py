@@ -1,0 +1,40 @@
+"""What shoppers changed when they searched again, learnt from a search log."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from kgrag.arrays import Floats
+
+TRUST_IN_STOCK = 10
+TRUST_IN_ALL_SWITCHES = 10
+"""Each is worth this many switches from the value at hand."""
+
+
+@dataclass(frozen=True)
+class Switches:
+    """Rows of the old value's key, the new node, and how often."""
+
+    rows: list[tuple[str, int, int]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, switches: Iterable[tuple[str, int]]) -> "Switches":
+        return cls([(old, new, count) for (old, new), count in sorted(Counter(switches).items())])
+
+    def adjust(self, prior: Floats, old: str, values: range) -> Floats:
+        """The chance of each of an aspect's values: `prior` without a log, and the log's as that grows."""
+        keys, nodes, counts = self._columns
+        own = (nodes >= values.start) & (nodes < values.stop)
+        for chosen, trust in ((own, TRUST_IN_STOCK), (own & (keys == old), TRUST_IN_ALL_SWITCHES)):
+            seen = np.bincount(nodes[chosen] - values.start, counts[chosen], len(values))
+            prior = (seen + trust * prior) / (seen.sum() + trust)
+        return prior
+
+    @cached_property
+    def _columns(self) -> tuple[Floats, ...]:
+        return tuple(
+            np.array([row[at] for row in self.rows], kind) for at, kind in enumerate((object, np.intp, float))
+        )
