@@ -1,0 +1,1 @@
+"""Joins the stages to answer inputs from an open graph."""

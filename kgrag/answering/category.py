@@ -1,0 +1,117 @@
+"""One category of an open graph. It joins the stages, and loads each when it is first needed."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from kgrag.answers import Context
+from kgrag.context.builder import ContextBuilder, Size
+from kgrag.context.neighbours import Neighbourhoods
+from kgrag.context.templates import Templates
+from kgrag.context.verbalizer import Verbalizer
+from kgrag.embedding.vectors import Vectors
+from kgrag.graph.model import Edges, Nodes, Sample, Stock
+from kgrag.graph.store import GraphStore
+from kgrag.linking.lexicon import Lexicon
+from kgrag.linking.linker import Linker
+from kgrag.linking.mentions import Reliability
+from kgrag.linking.reading import Reader
+from kgrag.ontology.curation import default_curation
+from kgrag.ranking.evidence import Evidence
+from kgrag.ranking.ranker import Ranker
+from kgrag.ranking.statistics import Statistics
+from kgrag.ranking.tagger import Tagger
+from kgrag.ranking.terms import TermIndex
+from kgrag.storage.records import load
+from kgrag.tasks.extract import Extractor
+from kgrag.tasks.pieces import TitleBank
+from kgrag.tasks.request import Request
+from kgrag.tasks.rewrite import Rewriter
+from kgrag.tasks.slots import SlotFinder
+from kgrag.tasks.subject import Subject
+from kgrag.tasks.switches import Switches
+from kgrag.tasks.title import TitleWriter
+from kgrag.text.tokens import tokenize
+
+
+class Category:
+    """`folder` has the category's own files, and `learner` the tagger and ranker, which it may share."""
+
+    def __init__(
+        self,
+        folder: Path,
+        learner: Path,
+        base_iri: str,
+        store: Callable[[], GraphStore],
+        templates: Templates,
+    ) -> None:
+        self.folder = folder
+        self._learner, self._base_iri, self._store, self._templates = learner, base_iri, store, templates
+        self.curation = default_curation()
+        self.nodes = load(Nodes, folder)
+        self._lexicon, self._reliability = load(Lexicon, folder), load(Reliability, folder)
+        self.reader = Reader(self._lexicon, self.nodes, self.curation)
+
+    def subject(self, request: Request) -> Subject:
+        return Subject.of(request, tokenize(request.text), self.reader, self.nodes, self.curation)
+
+    def context(self, subject: Subject, size: Size) -> Context:
+        spans: dict[int, tuple[int, int] | None] = {}
+        for link in self.linker.link(subject.reading, subject.known_nodes):
+            spans.setdefault(link.node, subject.reading.tokens.span(link.start, link.stop))
+        spans |= {node: None for node in subject.known_nodes if node not in spans}
+        return self._context_builder.build(subject.request.text, spans, size)
+
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker(self.nodes, load(Edges, self.folder), self._lexicon, self._reliability)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        sample, index, statistics = (
+            load(Sample, self.folder),
+            load(TermIndex, self.folder),
+            load(Statistics, self.folder),
+        )
+        every_node = np.ones(len(self.nodes), bool)
+        return Evidence(
+            self.nodes, self._lexicon, self.curation, sample, self._reliability, index, statistics, every_node
+        )
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        return Extractor(self.evidence, self._tagger, load(Ranker, self._learner))
+
+    @cached_property
+    def title_writer(self) -> TitleWriter:
+        return TitleWriter(self.evidence, self.linker, load(TitleBank, self.folder))
+
+    @cached_property
+    def slot_finder(self) -> SlotFinder:
+        return SlotFinder(self.evidence, self.linker, self._tagger)
+
+    @cached_property
+    def rewriter(self) -> Rewriter:
+        return Rewriter(
+            self.evidence,
+            self.slot_finder,
+            load(Stock, self.folder),
+            self.vectors,
+            load(Switches, self.folder),
+        )
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return load(Vectors, self.folder)
+
+    @cached_property
+    def _tagger(self) -> Tagger:
+        return load(Tagger, self._learner)
+
+    @cached_property
+    def _context_builder(self) -> ContextBuilder:
+        neighbourhoods = Neighbourhoods(self._store(), self.nodes, self._base_iri)
+        verbalizer = Verbalizer(self._templates, self.nodes.category)
+        return ContextBuilder(self.nodes, neighbourhoods, self.vectors, verbalizer, self._base_iri)

@@ -1,0 +1,113 @@
+"""A model that runs on this machine: on CUDA or MPS when present, else on the CPU."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from kgrag.errors import ReplyError
+from kgrag.llm.backend import Completion, Prompt
+from kgrag.llm.constraint import Constraints
+from kgrag.llm.weights import load_weights, prompt_ids
+from kgrag.settings import Model
+
+
+@dataclass
+class _Row:
+    number: int
+    prompt: list[int]
+    room: int
+    matcher: Any
+    reply: list[int] = field(default_factory=list)
+    is_complete: bool = False
+
+
+class LocalModel:
+    """Decodes greedily, in batches of prompts of like length."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._tokenizer = load_weights(model.name)
+        config = self._model.config.get_text_config()
+        self._constraints = Constraints(self._tokenizer, config.vocab_size)
+        ends = self._model.generation_config.eos_token_id
+        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        self.batch_size = model.batch_size
+        self.window = model.window or int(getattr(config, "max_position_embeddings", 2048))
+        files = sorted(Path(model.name).glob("*.safetensors")) if Path(model.name).is_dir() else []
+        stamps = [(str(file.resolve()), file.stat().st_mtime_ns) for file in files]
+        self.identity = f"{model.name} {getattr(self._model.config, '_commit_hash', '')} {stamps}"
+
+    def count_tokens(self, text: str) -> float:
+        return len(prompt_ids(self._tokenizer, text))
+
+    def complete(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, Completion | ReplyError]]:
+        ids = [prompt_ids(self._tokenizer, prompt.text) for prompt in prompts]
+        waiting = sorted(
+            range(len(prompts)), key=lambda at: -len(ids[at])
+        )  # the longest first, to fail early
+        while waiting:
+            rows = [self._row(at, ids[at], prompts[at]) for at in waiting[: self.batch_size]]
+            if self._fits(rows):
+                for row in rows:
+                    text = self._tokenizer.decode(row.reply, skip_special_tokens=True)
+                    yield row.number, Completion(text, not row.is_complete, len(row.prompt), len(row.reply))
+            elif len(rows) > 1:
+                self.batch_size = len(rows) // 2
+                continue
+            else:
+                yield (
+                    rows[0].number,
+                    ReplyError("The GPU has too little memory for this prompt. Lower --window."),
+                )
+            del waiting[: len(rows)]
+
+    def _row(self, number: int, ids: list[int], prompt: Prompt) -> _Row:
+        return _Row(
+            number, ids, prompt.max_tokens, prompt.schema and self._constraints.matcher(prompt.schema)
+        )
+
+    def _fits(self, rows: list[_Row]) -> bool:
+        try:
+            self._decode(rows)
+        except torch.OutOfMemoryError:
+            return False
+        return True
+
+    @torch.inference_mode()  # type: ignore[untyped-decorator, unused-ignore]
+    def _decode(self, rows: list[_Row]) -> None:
+        """Unlike `generate`, this drops a row once it is done, so one long reply does not slow the rest."""
+        width, device = max(len(row.prompt) for row in rows), self._model.device
+        pads = [width - len(row.prompt) for row in rows]
+        tokens = torch.tensor(
+            [[self._tokenizer.pad_token_id] * p + r.prompt for p, r in zip(pads, rows, strict=True)],
+            device=device,
+        )
+        mask = (torch.arange(width) >= torch.tensor(pads)[:, None]).long().to(device)
+        cache = None
+        while rows:
+            positions = (mask.cumsum(dim=1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
+            output = self._model(
+                tokens,
+                attention_mask=mask,
+                position_ids=positions,
+                past_key_values=cache,
+                use_cache=True,
+                logits_to_keep=1,
+            )
+            cache, logits = output.past_key_values, output.logits[:, -1]
+            chosen = self._constraints.mask(logits, [row.matcher for row in rows]).argmax(dim=1)
+            going = [at for at, token in enumerate(chosen.tolist()) if self._extend(rows[at], token)]
+            if 0 < len(going) < len(rows):
+                cache.reorder_cache(torch.tensor(going, device=device))
+            rows, tokens = [rows[at] for at in going], chosen[going, None]
+            mask = torch.nn.functional.pad(mask[going], (0, 1), value=1)
+
+    def _extend(self, row: _Row, token: int) -> bool:
+        """Add a token to a reply, and say whether more are to come."""
+        row.reply.append(token)
+        if row.matcher:
+            row.matcher.consume_token(token)
+        row.is_complete = token in self._ends or bool(row.matcher and row.matcher.is_stopped())
+        return not row.is_complete and len(row.reply) < row.room
