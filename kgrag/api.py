@@ -1,0 +1,198 @@
+"""The Python interface: build a graph, open it, and ask it."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TypeAlias, Unpack, overload
+
+from kgrag.answering.catalogue import Catalogue
+from kgrag.answering.options import (
+    ContextOptions,
+    ExtractOptions,
+    ModelOptions,
+    RewriteOptions,
+    TitleOptions,
+    parse_options,
+)
+from kgrag.answering.runner import Runner
+from kgrag.answers import CategoryInfo, Context, Extraction, Failure, Info, Reply, Rewrites, Title
+from kgrag.context.templates import Templates
+from kgrag.errors import BadRow, InputError, KgragError
+from kgrag.inventory.listings import read_listings
+from kgrag.llm.client import Client, Usage
+from kgrag.progress import Observer
+from kgrag.settings import Model, Settings
+from kgrag.storage.folder import Version
+from kgrag.storage.manifest import SKIPPED
+from kgrag.tasks.request import Input
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+class Graph:
+    """One version of a graph, open for reading.
+
+    Each task takes one input and gives its answer, or takes many and gives a list in their order.
+    An input is a text, or a row such as {"title": ..., "category": ..., "known": {...}}. One input that
+    fails raises a KgragError. In a list it gives a Failure, and the rest go on.
+    """
+
+    def __init__(self, path: Path, model: Model | None, templates: Sequence[Path]) -> None:
+        self.path = path
+        self._version, rules = Version(path), Templates(templates)
+        self._catalogue = Catalogue(self._version.path, self._version.manifest, rules)
+        self._runner = Runner(self._catalogue, rules, Client(model) if model else None)
+
+    def __repr__(self) -> str:
+        return f"<kgrag.Graph {str(self.path)!r}, version {self._version.number}>"
+
+    @overload
+    def extract(self, title: Input, /, **options: Unpack[ExtractOptions]) -> Extraction: ...  # type: ignore[overload-overlap]
+    @overload
+    def extract(
+        self, titles: Iterable[Input], /, **options: Unpack[ExtractOptions]
+    ) -> list[Extraction | Failure]: ...
+    def extract(self, inputs: Any, /, **options: Any) -> Any:
+        """The item specifics that a title states or implies."""
+        return self._answer("extract", inputs, options)
+
+    @overload
+    def title(self, query: Input, /, **options: Unpack[TitleOptions]) -> Title: ...  # type: ignore[overload-overlap]
+    @overload
+    def title(
+        self, queries: Iterable[Input], /, **options: Unpack[TitleOptions]
+    ) -> list[Title | Failure]: ...
+    def title(self, inputs: Any, /, **options: Any) -> Any:
+        """A draft of a listing's title, from a seller's few words."""
+        return self._answer("title", inputs, options)
+
+    @overload
+    def rewrite(self, query: Input, /, **options: Unpack[RewriteOptions]) -> Rewrites: ...  # type: ignore[overload-overlap]
+    @overload
+    def rewrite(
+        self, queries: Iterable[Input], /, **options: Unpack[RewriteOptions]
+    ) -> list[Rewrites | Failure]: ...
+    def rewrite(self, inputs: Any, /, **options: Any) -> Any:
+        """Searches like a shopper's that have stock."""
+        return self._answer("rewrite", inputs, options)
+
+    @overload
+    def context(self, text: Input, /, **options: Unpack[ContextOptions]) -> Context: ...  # type: ignore[overload-overlap]
+    @overload
+    def context(
+        self, texts: Iterable[Input], /, **options: Unpack[ContextOptions]
+    ) -> list[Context | Failure]: ...
+    def context(self, inputs: Any, /, **options: Any) -> Any:
+        """What the graph has to say about a text, for anyone's own prompt."""
+        return self._answer("context", inputs, options)
+
+    @overload
+    def ask(self, task: str, text: Input, /, **options: Unpack[ModelOptions]) -> Reply: ...  # type: ignore[overload-overlap]
+    @overload
+    def ask(
+        self, task: str, texts: Iterable[Input], /, **options: Unpack[ModelOptions]
+    ) -> list[Reply | Failure]: ...
+    def ask(self, task: str, inputs: Any, /, **options: Any) -> Any:
+        """Any task in plain words, answered by the model with the graph's context."""
+        return self._answer("ask", inputs, {**options, "instruction": task})
+
+    def stream(self, task: str, inputs: Iterable[Input | BadRow], /, **options: Any) -> Iterator[Any]:
+        """Like the method named `task` on many inputs, but in flat memory, giving answers as they come."""
+        for answer in self._run(task, inputs, options):
+            yield Failure(error=str(answer)) if isinstance(answer, KgragError) else answer
+
+    def sparql(self, query: str) -> dict[str, Any]:
+        """The results of a query, in the W3C's JSON form. `kg:`, `skos:` and the usual prefixes are declared."""
+        return self._catalogue.store.query(query)
+
+    def info(self) -> Info:
+        manifest = self._version.manifest
+        categories = [
+            CategoryInfo(
+                name=c.label,
+                listings=c.listings,
+                aspects=c.aspects,
+                nodes=c.nodes,
+                edges=c.edges,
+                pruned=c.pruned,
+            )
+            for c in manifest.categories
+        ]
+        return Info(
+            listings=sum(category.listings for category in categories),
+            categories=len(categories),
+            nodes=sum(category.nodes for category in categories),
+            edges=sum(category.edges for category in categories),
+            skipped=manifest.skipped,
+            skipped_file=str(self._version.path / SKIPPED),
+            embedder=manifest.embedder,
+            version=self._version.number,
+            built=manifest.built,
+            sources=manifest.sources,
+            settings=asdict(manifest.settings),
+            by_category=categories,
+        )
+
+    @property
+    def usage(self) -> Usage:
+        """The calls and tokens that this graph's model has used."""
+        return self._runner.client.usage if self._runner.client else Usage()
+
+    def _answer(self, task: str, inputs: Any, options: dict[str, Any]) -> Any:
+        if isinstance(inputs, Iterable) and not isinstance(inputs, str | bytes | Mapping):
+            return list(self.stream(task, inputs, **options))
+        (answer,) = self._run(task, [inputs], options)
+        if isinstance(answer, KgragError):
+            raise answer
+        return answer
+
+    def _run(self, name: str, inputs: Iterable[Input | BadRow], options: dict[str, Any]) -> Iterator[Any]:
+        task, shared, prompting = parse_options(name, options)
+        return self._runner.run(task, inputs, shared, prompting)
+
+
+def open(
+    path: StrPath,
+    model: str | Model | None = None,
+    *,
+    base_url: str | None = None,
+    templates: StrPath | Iterable[StrPath] = (),
+) -> Graph:
+    """Open a graph. `templates` names folders of Jinja rules that override the shipped ones."""
+    if base_url and not isinstance(model, str):
+        raise InputError("A base URL goes with the name of a model at that endpoint. Give --model too.")
+    return Graph(Path(path), Model(model, base_url) if isinstance(model, str) else model, paths(templates))
+
+
+def build(
+    sources: StrPath | Iterable[StrPath],
+    path: StrPath,
+    *,
+    min_count: int = Settings.min_count,
+    min_edge_count: int | None = Settings.min_edge_count,
+    base_iri: str = Settings.base_iri,
+    seed: int = Settings.seed,
+    search_log: StrPath | None = None,
+    encoding: str | None = None,
+    observer: Observer | None = None,
+) -> Graph:
+    """Build a graph from files of listings, and open it.
+
+    A graph that is already at `path` gets a new version. Each row that is skipped is logged as a
+    warning, unless an `observer` takes it.
+    """
+    from kgrag.building.pipeline import Build
+    from kgrag.building.search_log import read_search_log
+
+    files, job = (
+        paths(sources),
+        Build(Settings(min_count, min_edge_count, base_iri, seed), observer or Observer()),
+    )
+    log = read_search_log(Path(search_log), encoding, job.skip) if search_log else []
+    job.run(read_listings(files, encoding), [str(file) for file in files], log, Path(path))
+    return open(path)
+
+
+def paths(given: StrPath | Iterable[StrPath]) -> list[Path]:
+    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]

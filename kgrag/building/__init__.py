@@ -1,0 +1,1 @@
+"""The build: runs every stage, and publishes a version."""

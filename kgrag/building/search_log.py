@@ -1,0 +1,61 @@
+"""Reads shoppers' reformulations, and learns which value they switched to from which."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kgrag.answering.catalogue import Catalogue
+from kgrag.answering.category import Category
+from kgrag.errors import BadRow, InputError
+from kgrag.inventory.rows import read_rows
+from kgrag.tasks.request import Request
+
+
+@dataclass(frozen=True)
+class Reformulation:
+    """A shopper searched for `query`, and then for `target`."""
+
+    query: Request
+    target: str
+    source: str
+    line: int
+
+
+def read_search_log(path: Path, encoding: str | None, skip: Callable[[BadRow], None]) -> list[Reformulation]:
+    log, first_bad = [], None
+    for row in read_rows(path, ["query"], encoding):
+        if not isinstance(row, BadRow):
+            try:
+                query, target = (Request().filled(dict(row.fields), [name]) for name in ("query", "target"))
+                log.append(Reformulation(query, target.text, row.source, row.line))
+                continue
+            except InputError as error:
+                row = BadRow(row.source, row.line, str(error))
+        first_bad = first_bad or row
+        skip(row)
+    if not log:
+        raise InputError(f"{path} has no rows with a query and a target. {first_bad or ''}".strip())
+    return log
+
+
+def switches_in(
+    log: list[Reformulation], catalogue: Catalogue, skip: Callable[[BadRow], None]
+) -> Iterator[tuple[Category, str, int]]:
+    """The old value's key and the new node, for each value that a shopper replaced."""
+    for entry in log:
+        try:
+            category = catalogue.category_for(replace(entry.query, text=f"{entry.query.text} {entry.target}"))
+        except InputError as error:
+            skip(BadRow(entry.source, entry.line, str(error)))
+            continue
+        if category:
+            query, target = (
+                category.subject(Request(text)).reading for text in (entry.query.text, entry.target)
+            )
+            for link in category.linker.link(target):
+                aspect = int(category.nodes.aspects[link.node])
+                olds = [
+                    slot for slot in category.slot_finder.slots(query, (), [aspect]) if slot.aspect == aspect
+                ]
+                if olds and all(old.node != link.node for old in olds):
+                    yield category, olds[0].key, link.node

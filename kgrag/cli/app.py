@@ -1,0 +1,51 @@
+"""Gathers the commands, and turns a failure into one message."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from kgrag.cli import demo, graphs, tasks
+from kgrag.cli.options import with_groups
+from kgrag.cli.output import tell
+from kgrag.errors import KgragError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+for command in (
+    demo.demo,
+    graphs.build,
+    graphs.info,
+    tasks.extract,
+    tasks.title,
+    tasks.rewrite,
+    tasks.context,
+    tasks.ask,
+    graphs.sparql,
+):
+    app.command()(with_groups(command))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"kgrag {version('kgrag')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A knowledge graph of a shop's listings that fills in item specifics, writes titles and rescues searches."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="kgrag")
+    except KgragError as error:
+        tell(f"Error: {error}", "red")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""A synthetic shop, and the paper's three examples."""

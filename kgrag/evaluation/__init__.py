@@ -1,0 +1,1 @@
+"""Measures the answers on held-out listings."""
