@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 from kgrag.answers import Context, Extraction, Fact, Failure, Info, Reply, Rewrites, Title
 from kgrag.errors import KgragError
 from kgrag.progress import Observer
-from kgrag.settings import Model
+from kgrag.settings import Model, Settings, Tuning
 
 if TYPE_CHECKING:
     from kgrag.api import Graph, build, open
+    from kgrag.evaluation.evaluate import evaluate
+    from kgrag.tuning.tune import tune
 
 __all__ = [
     "Context",
@@ -23,13 +25,23 @@ __all__ = [
     "Observer",
     "Reply",
     "Rewrites",
+    "Settings",
     "Title",
+    "Tuning",
     "build",
+    "evaluate",
     "open",
+    "tune",
 ]
 
 # These pull in NumPy and the rest, so they are imported on first use and `kgrag --help` stays quick.
-_HEAVY = {"Graph": "api", "build": "api", "open": "api"}
+_HEAVY = {
+    "Graph": "api",
+    "build": "api",
+    "open": "api",
+    "evaluate": "evaluation.evaluate",
+    "tune": "tuning.tune",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """The choices that a user makes. Light to import, since the command line shows their defaults."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,10 @@ from kgrag.errors import InputError, unknown_name
 
 MAX_TITLE_LENGTH = 80
 REWRITES = 5
+TASKS = ("extract", "title", "rewrite")
 CONTEXT_TOKENS = 500
+GPU_MODEL = "Qwen/Qwen3-8B"
+CPU_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 CONTEXT_KINDS = ("neighbours", "similar", "candidates", "listings")
 
 
@@ -55,6 +59,11 @@ class Model:
         if self.timeout <= 0:
             raise InputError(f"timeout must be more than 0 seconds, not {self.timeout}.")
 
+    @property
+    def endpoint(self) -> str | None:
+        """The URL that prompts go to, or None for a local model."""
+        return self.base_url or os.environ.get("OPENAI_BASE_URL") or None
+
 
 @dataclass(frozen=True)
 class Prompting:
@@ -73,6 +82,26 @@ class Prompting:
         for kind in self.context or ():
             if kind not in CONTEXT_KINDS:
                 raise unknown_name("A prompt", "kind of context", kind, CONTEXT_KINDS)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How a LoRA adapter is trained."""
+
+    examples: int = 2_000
+    """The most to learn from."""
+    epochs: int = 2
+    batch_size: int = 8
+    learning_rate: float | None = None
+    """By default it suits the model's width: about 0.001 for the smallest models, and 0.00015 at 8B."""
+    rank: int = 16
+
+    def __post_init__(self) -> None:
+        require_at_least(
+            1, examples=self.examples, epochs=self.epochs, batch_size=self.batch_size, rank=self.rank
+        )
+        if self.learning_rate is not None and not self.learning_rate > 0:
+            raise InputError(f"learning-rate must be more than 0, not {self.learning_rate}.")
 
 
 def require_at_least(least: int, **options: int | None) -> None:

@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from kgrag.answering.catalogue import Catalogue
 from kgrag.answering.category import Category
 from kgrag.answering.prompts import Case, Prompter
-from kgrag.answering.tasks import Ask, ModelTask, Result, Task
+from kgrag.answering.tasks import DEFAULT_CONTEXT, Ask, ModelTask, Result, Task
 from kgrag.answers import NOTHING_KNOWN
 from kgrag.context.templates import Templates
 from kgrag.errors import BadRow, InputError, KgragError, ModelError, ReplyError
-from kgrag.llm.adapter import tuned_context
+from kgrag.llm.adapter import AdapterNote
 from kgrag.llm.backend import Completion, Prompt
 from kgrag.llm.client import Client
 from kgrag.settings import Prompting
@@ -112,8 +113,11 @@ class Runner:
 
     def _context_kinds(self, task: ModelTask[Any], prompting: Prompting) -> Sequence[str]:
         """The user's choice, or else what the adapter was tuned with, or else the task's default."""
-        tuned = tuned_context(self.client.model.name, task.name) if self.client else None
-        return next(kinds for kinds in (prompting.context, tuned, task.default_context) if kinds is not None)
+        note = AdapterNote.read(Path(self.client.model.name)) if self.client else None
+        tuned = note.context if note and note.task == task.name else None
+        return next(
+            kinds for kinds in (prompting.context, tuned, DEFAULT_CONTEXT[task.name]) if kinds is not None
+        )
 
 
 def _answer_of(case: Case | InputError) -> Any:

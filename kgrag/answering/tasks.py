@@ -20,6 +20,12 @@ from kgrag.text.tokens import tokenize
 
 Result = TypeVar("Result", bound=Answer)
 MOST_ANSWERS = 100
+DEFAULT_CONTEXT = {
+    "extract": ("candidates",),
+    "title": ("candidates",),
+    "rewrite": ("candidates",),
+    "ask": ("candidates", "neighbours", "similar"),
+}
 
 
 class Task(ABC, Generic[Result]):
@@ -43,8 +49,6 @@ class Task(ABC, Generic[Result]):
 class ModelTask(Task[Result]):
     """A task that a language model can take part in. Its prompt is templates/prompts/<name>.jinja."""
 
-    default_context: ClassVar[tuple[str, ...]]
-
     @abstractmethod
     def form(self, request: Request) -> Form[Any] | None:
         """The reply's form, or None for free text."""
@@ -65,7 +69,6 @@ class ModelTask(Task[Result]):
 class Extract(ModelTask[Extraction]):
     name = "extract"
     result = Extraction
-    default_context = ("candidates",)
 
     min_confidence: float = 0
 
@@ -100,7 +103,6 @@ class WriteTitle(ModelTask[Title]):
     name = "title"
     text_fields = ("query",)
     result = Title
-    default_context = ("candidates",)
 
     max_length: int = MAX_TITLE_LENGTH
     strict: bool = False
@@ -134,7 +136,6 @@ class RewriteQuery(ModelTask[Rewrites]):
     name = "rewrite"
     text_fields = ("query",)
     result = Rewrites
-    default_context = ("candidates",)
 
     count: int = REWRITES
 
@@ -184,7 +185,6 @@ class GatherContext(Task[Context]):
 class Ask(ModelTask[Reply]):
     name = "ask"
     result = Reply
-    default_context = ("candidates", "neighbours", "similar")
 
     instruction: str
 

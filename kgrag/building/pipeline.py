@@ -12,7 +12,7 @@ from typing import Any
 
 from kgrag.answering.catalogue import Catalogue
 from kgrag.building import jobs
-from kgrag.building.search_log import Reformulation, switches_in
+from kgrag.building.search_log import Reformulation, switches_in, write_search_log
 from kgrag.building.workers import workers
 from kgrag.context.templates import Templates
 from kgrag.embedding.training import available_embedder
@@ -27,7 +27,7 @@ from kgrag.ontology.iris import checked_base
 from kgrag.progress import Observer
 from kgrag.settings import Settings
 from kgrag.storage.folder import new_version
-from kgrag.storage.manifest import SKIPPED, CategoryEntry, Manifest
+from kgrag.storage.manifest import SEARCH_LOG, SKIPPED, CategoryEntry, Manifest
 from kgrag.storage.records import load, save
 from kgrag.tasks.switches import Switches
 
@@ -135,6 +135,8 @@ class Build:
         )
 
     def _learn_switches(self, version: Path, manifest: Manifest, log: list[Reformulation]) -> None:
+        if log:
+            write_search_log(log, version / SEARCH_LOG)
         switches = defaultdict(list)
         for category, old, new in switches_in(log, Catalogue(version, manifest, Templates()), self.skip):
             switches[category.folder].append((old, new))

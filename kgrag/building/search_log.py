@@ -1,5 +1,6 @@
 """Reads shoppers' reformulations, and learns which value they switched to from which."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -59,3 +60,12 @@ def switches_in(
                 ]
                 if olds and all(old.node != link.node for old in olds):
                     yield category, olds[0].key, link.node
+
+
+def write_search_log(log: list[Reformulation], path: Path) -> None:
+    """Keep the log with the graph, so that tuning and evaluation need no second copy."""
+    rows = (
+        {"query": e.query.text, "target": e.target, "category": e.query.category, "aspect": e.query.aspects}
+        for e in log
+    )
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")

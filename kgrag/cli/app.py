@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kgrag.cli import demo, graphs, tasks
+from kgrag.cli import demo, graphs, learning, tasks
 from kgrag.cli.options import with_groups
 from kgrag.cli.output import tell
 from kgrag.errors import KgragError
@@ -22,8 +22,10 @@ for command in (
     tasks.context,
     tasks.ask,
     graphs.sparql,
+    learning.eval_,
+    learning.tune,
 ):
-    app.command()(with_groups(command))
+    app.command(command.__name__.rstrip("_"))(with_groups(command))
 
 
 def _print_version(wanted: bool) -> None:

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
@@ -105,7 +104,7 @@ class ModelOptions:
             if self.base_url:
                 raise InputError("--base-url needs --model, the name of a model at that endpoint.")
             return None
-        may_cost = self.base_url or os.environ.get("OPENAI_BASE_URL")
+        may_cost = Model(self.model, self.base_url).endpoint
         return Model(
             self.model,
             self.base_url,

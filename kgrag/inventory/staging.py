@@ -12,7 +12,7 @@ import pyarrow
 import pyarrow.parquet
 
 from kgrag.errors import BadRow
-from kgrag.inventory.listings import Listing
+from kgrag.inventory.listings import Listing, as_aspects
 from kgrag.ontology.iris import digest
 from kgrag.text.keys import key, tidy
 
@@ -119,3 +119,12 @@ def _split_off(
         for batch in rows:
             writer.write_batch(batch)
     return StagedCategory(tidy(label), key, size, folder)
+
+
+def staged_listings(path: Path) -> Iterator[Listing]:
+    """The listings of one category's file, as they were first read."""
+    for batch in pyarrow.parquet.ParquetFile(path).iter_batches(BATCH):
+        for record in batch.to_pylist():
+            del record["listing"]
+            aspects = as_aspects([(cell["name"], cell["value"]) for cell in record.pop("aspects")])
+            yield Listing(aspects=aspects, **record)

@@ -1,25 +1,37 @@
-"""The note that `kgrag tune` leaves beside an adapter: the prompts that it was tuned on."""
+"""The note that `kgrag tune` keeps beside an adapter."""
 
 import json
-from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Self
 
 from kgrag.errors import ModelError
 
 NOTE = "kgrag_adapter.json"
 
 
-def write_note(folder: Path, task: str, context: Sequence[str]) -> None:
-    (folder / NOTE).write_text(json.dumps({"task": task, "context": list(context)}), encoding="utf-8")
+@dataclass(frozen=True)
+class AdapterNote:
+    """The prompts that an adapter expects, and how far its tuning got."""
 
+    task: str
+    context: list[str]
+    recipe: str
+    """A digest of the examples and settings. Only the same run may go on from a checkpoint."""
+    is_done: bool = False
+    loss_before: float | None = None
+    loss_after: float | None = None
 
-def tuned_context(model: str, task: str) -> list[str] | None:
-    """The kinds of context that this model was tuned with, if it is an adapter for the task."""
-    path = Path(model) / NOTE
-    if not path.is_file():
-        return None
-    try:
-        note = json.loads(path.read_bytes())
-        return list(note["context"]) if note["task"] == task else None
-    except (ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"{path} is damaged ({error}). Tune the adapter again.") from error
+    def write(self, folder: Path) -> None:
+        draft = folder / f"{NOTE}.new"
+        draft.write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
+        draft.replace(folder / NOTE)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        if not (folder / NOTE).is_file():
+            return None
+        try:
+            return cls(**json.loads((folder / NOTE).read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise ModelError(f"{folder / NOTE} is damaged ({error}). Tune the adapter again.") from error

@@ -1,6 +1,5 @@
 """What kgrag asks of a language model. An endpoint and a local model both provide it."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -44,7 +43,7 @@ class Backend(Protocol):
 
 def connect(model: Model) -> Backend:
     """Nothing leaves the machine unless the user has given a URL."""
-    if base_url := model.base_url or os.environ.get("OPENAI_BASE_URL"):
+    if base_url := model.endpoint:
         from kgrag.llm.endpoint import Endpoint
 
         return Endpoint(model, base_url)

@@ -19,6 +19,10 @@ class Usage:
     cached: int = 0
     prompt_tokens: int = 0
     reply_tokens: int = 0
+    asked: int = 0
+    """Prompts in all, repeated and cached ones included."""
+    tokens_asked: int = 0
+    """What those would have taken with no cache."""
 
 
 class Client:
@@ -56,6 +60,9 @@ class Client:
                 self.usage.reply_tokens += outcome.reply_tokens
                 if self._cache and is_usable(outcome):
                     self._cache.put(due[at], outcome)
+        replies = [reply for reply in map(outcomes.get, keys) if isinstance(reply, Completion)]
+        self.usage.asked += len(keys)
+        self.usage.tokens_asked += sum(reply.prompt_tokens + reply.reply_tokens for reply in replies)
         capped = ReplyError(
             f"The cap of {cap} calls is reached. Run again to go on from here, or raise --max-calls."
         )

@@ -10,7 +10,7 @@ import torch
 from kgrag.errors import ReplyError
 from kgrag.llm.backend import Completion, Prompt
 from kgrag.llm.constraint import Constraints
-from kgrag.llm.weights import load_weights, prompt_ids
+from kgrag.llm.weights import left_padded, load_weights, prompt_ids
 from kgrag.settings import Model
 
 
@@ -78,13 +78,8 @@ class LocalModel:
     @torch.inference_mode()  # type: ignore[untyped-decorator, unused-ignore]
     def _decode(self, rows: list[_Row]) -> None:
         """Unlike `generate`, this drops a row once it is done, so one long reply does not slow the rest."""
-        width, device = max(len(row.prompt) for row in rows), self._model.device
-        pads = [width - len(row.prompt) for row in rows]
-        tokens = torch.tensor(
-            [[self._tokenizer.pad_token_id] * p + r.prompt for p, r in zip(pads, rows, strict=True)],
-            device=device,
-        )
-        mask = (torch.arange(width) >= torch.tensor(pads)[:, None]).long().to(device)
+        device = self._model.device
+        tokens, mask = left_padded([row.prompt for row in rows], self._tokenizer.pad_token_id, device)
         cache = None
         while rows:
             positions = (mask.cumsum(dim=1) - 1).clamp(min=0)[:, -tokens.shape[1] :]

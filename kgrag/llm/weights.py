@@ -1,5 +1,6 @@
 """Loads a Hugging Face model, or a LoRA adapter over one. No code that comes with a model is run."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,13 @@ def prompt_ids(tokenizer: Any, text: str) -> list[int]:
         turn, add_generation_prompt=True, tokenize=False, enable_thinking=False
     )
     return list(tokenizer(chat, add_special_tokens=False)["input_ids"])
+
+
+def left_padded(rows: Sequence[list[int]], pad: int, device: Any) -> tuple[Any, Any]:
+    """Rows of tokens that end together, and the mask of those that are no padding."""
+    width = max(map(len, rows))
+    tokens = torch.tensor([[pad] * (width - len(row)) + row for row in rows], device=device)
+    return tokens, torch.tensor([[0] * (width - len(row)) + [1] * len(row) for row in rows], device=device)
 
 
 def _base_of(adapter: str) -> str:

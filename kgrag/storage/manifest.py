@@ -10,6 +10,7 @@ from kgrag.settings import Settings
 
 MANIFEST = "manifest.json"
 SKIPPED = "skipped.txt"
+SEARCH_LOG = "search-log.jsonl"
 FORMAT = 1
 
 

@@ -1,0 +1,1 @@
+"""Cases with known answers, for tuning and for evaluation."""
