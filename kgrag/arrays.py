@@ -61,12 +61,16 @@ def tally(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     return matrix
 
 
+def ranges(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """Every position of every range, and with it the number of its range."""
+    sizes = stops - starts
+    owners = np.repeat(np.arange(len(starts)), sizes)
+    return owners, np.arange(len(owners)) + (stops - np.cumsum(sizes))[owners]
+
+
 def expand(indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """For every entry of the chosen rows of a ragged array: which choice it is in, and its position."""
-    starts = indptr[rows]
-    sizes = indptr[rows + 1] - starts
-    owners = np.repeat(np.arange(len(rows)), sizes)
-    return owners, np.arange(len(owners)) + (starts - np.cumsum(sizes) + sizes)[owners]
+    return ranges(indptr[rows], indptr[rows + 1])
 
 
 def locate(ordered: NDArray[Any], wanted: NDArray[Any]) -> tuple[Ints, Bools]:

@@ -23,6 +23,7 @@ from kgrag.ranking.evidence import Evidence
 from kgrag.ranking.ranker import Ranker
 from kgrag.ranking.statistics import Statistics
 from kgrag.ranking.tagger import Tagger
+from kgrag.ranking.tendencies import Tendencies
 from kgrag.ranking.terms import TermIndex
 from kgrag.storage.records import load
 from kgrag.tasks.extract import Extractor
@@ -70,14 +71,16 @@ class Category:
 
     @cached_property
     def evidence(self) -> Evidence:
-        sample, index, statistics = (
+        return Evidence(
+            self.nodes,
+            self._lexicon,
+            self.curation,
             load(Sample, self.folder),
+            self._reliability,
             load(TermIndex, self.folder),
             load(Statistics, self.folder),
-        )
-        every_node = np.ones(len(self.nodes), bool)
-        return Evidence(
-            self.nodes, self._lexicon, self.curation, sample, self._reliability, index, statistics, every_node
+            load(Tendencies, self.folder),
+            linkable=np.ones(len(self.nodes), bool),
         )
 
     @cached_property

@@ -71,9 +71,8 @@ class Prompter:
             answer = Extract().answer(case.category, case.subject) if isinstance(task, Ask) else case.answer
             parts.append(self.templates.render("prompts/candidates.jinja", answer=answer))
         if "neighbours" in kinds or "similar" in kinds:
-            size = Size(
-                *(None if kind in kinds else 0 for kind in ("neighbours", "similar")), PROMPT_CONTEXT_TOKENS
-            )
+            neighbours, similar = (None if kind in kinds else 0 for kind in ("neighbours", "similar"))
+            size = Size(neighbours, similar, PROMPT_CONTEXT_TOKENS)
             parts.append(case.category.context(case.subject, size).text)
         if "listings" in kinds:
             listings = _similar_listings(case.category, case.subject)

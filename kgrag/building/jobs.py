@@ -34,9 +34,16 @@ def index_category(folder: Path) -> Counter[int]:
     evidence = Evidence.gather(nodes, lexicon, curation, sample, readings)
     linker = Linker(nodes, load(Edges, folder), lexicon, evidence.reliability)
     bank = bank_titles(readings, linker, nodes, curation)
-    for record in (lexicon, evidence.reliability, evidence.index, evidence.statistics, bank):
+    for record in (
+        lexicon,
+        evidence.reliability,
+        evidence.index,
+        evidence.statistics,
+        evidence.tendencies,
+        bank,
+    ):
         save(record, folder)
-    return vocabulary(nodes, (reading.tokens for reading in readings))
+    return vocabulary(nodes, lexicon, (reading.tokens for reading in readings))
 
 
 def train_categories(folders: Sequence[Path], learner: Path, seed: int) -> None:

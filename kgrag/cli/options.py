@@ -146,7 +146,7 @@ def context_kinds(kinds: list[str] | None, no_context: bool) -> list[str] | None
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer each parameter that is a group as the options in it."""
     signature = inspect.signature(command)
-    groups = {
+    groups: dict[str, Any] = {
         name: own.annotation for name, own in signature.parameters.items() if is_dataclass(own.annotation)
     }
     parameters = [own for name, own in signature.parameters.items() if name not in groups]

@@ -18,7 +18,7 @@ class Vectors:
     relations: Floats
 
     def cosines(self, node: int, others: range) -> Floats:
-        return self.entities[others.start : others.stop] @ self.entities[node]
+        return np.asarray(self.entities[others.start : others.stop] @ self.entities[node])
 
     def similar(self, nodes: Nodes, node: int, count: int) -> list[tuple[int, float]]:
         """The values of the same aspect with the highest cosine.

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
@@ -10,8 +11,9 @@ from scipy.sparse import csr_array
 
 from kgrag.arrays import Floats, Ints, Sparse, expand, locate
 from kgrag.graph.model import Nodes
+from kgrag.linking.lexicon import Lexicon
 from kgrag.text.inflection import name_words
-from kgrag.text.tokens import Tokens, tokenize
+from kgrag.text.tokens import Tokens
 
 MOST_TERMS = 50_000
 SMOOTHING = 300
@@ -44,7 +46,7 @@ class Router:
 
     def route(self, tokens: Tokens) -> int | None:
         """The category's number, or None if no category has any of the words."""
-        places, found = locate(self.terms, np.array(sorted(_terms(tokens)), np.int64))
+        places, found = locate(self.terms, np.array(sorted(_terms(tokens.words)), np.int64))
         if not found.any():
             return None
         _, entries = expand(self.evidence.indptr, places[found])
@@ -54,20 +56,18 @@ class Router:
         )
 
 
-def vocabulary(nodes: Nodes, titles: Iterable[Tokens]) -> Counter[int]:
-    """A category's commonest terms, with the listings that have each."""
-    counts = Counter(term for title in titles for term in _terms(title))
-    for label, listings in zip(nodes.labels, nodes.counts.tolist(), strict=True):
-        if len(label) <= 40:
-            for term in _terms(tokenize(label)):
-                counts[term] = max(counts[term], 1 + listings // 10)
-    for word in name_words(nodes.category):
-        counts.update(dict.fromkeys(_terms(tokenize(word)), nodes.listings))
+def vocabulary(nodes: Nodes, lexicon: Lexicon, titles: Iterable[Tokens]) -> Counter[int]:
+    """A category's commonest terms, with the listings that have each. Its values and its name count too."""
+    counts = Counter(term for title in titles for term in _terms(title.words))
+    for form, listings in zip(lexicon.forms, (lexicon.senses @ nodes.counts).tolist(), strict=True):
+        for term in _terms(form.split()):
+            counts[term] = max(counts[term], 1 + int(listings) // 10)
+    for word in sorted(name_words(nodes.category)):
+        counts.update(dict.fromkeys(_terms([word]), nodes.listings))
     return Counter(dict(counts.most_common(MOST_TERMS)))
 
 
-def _terms(tokens: Tokens) -> set[int]:
+def _terms(words: list[str]) -> set[int]:
     """Each word, and each pair with a number in it, which is how model numbers are told apart."""
-    words = tokens.words
-    pairs = [f"{a} {b}" for a, b in zip(words, words[1:], strict=False) if a.isdigit() or b.isdigit()]
+    pairs = [f"{a} {b}" for a, b in pairwise(words) if a.isdigit() or b.isdigit()]
     return {crc32(term.encode()) for term in (*words, *pairs)}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from threading import Lock
+from typing import Any
 
 UNKNOWN = "?"
 
@@ -11,14 +12,14 @@ class Ruler:
     """Finds every occurrence of every form, overlaps included."""
 
     def __init__(self, forms: Sequence[str]) -> None:
-        import spacy
+        from spacy.language import Language
         from spacy.pipeline import EntityRuler
         from spacy.tokens import Doc
 
-        nlp = spacy.Language(create_tokenizer=lambda nlp: lambda form: Doc(nlp.vocab, words=form.split()))
+        nlp: Any = Language(create_tokenizer=lambda nlp: lambda form: Doc(nlp.vocab, words=form.split()))
         nlp.vocab.lex_attr_getters = {}  # only the text of a word is matched
         self._make_doc = lambda words: Doc(nlp.vocab, words=words)
-        self._ruler = EntityRuler(nlp)
+        self._ruler: Any = EntityRuler(nlp)
         self._lock = Lock()
         # A pattern is added when its first word is first seen, so one answer does not wait for them all.
         self._waiting: dict[str, list[str]] = defaultdict(list)

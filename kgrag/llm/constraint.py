@@ -23,7 +23,7 @@ class Constraints:
         )
 
     def matcher(self, schema: dict[str, Any]) -> llguidance.LLMatcher:
-        grammar = llguidance.LLMatcher.grammar_from_json_schema(schema, overrides=_SPACING)  # type: ignore[arg-type]
+        grammar = llguidance.LLMatcher.grammar_from_json_schema(schema, overrides=_SPACING)
         return llguidance.LLMatcher(self._tokenizer, grammar, log_level=0)
 
     def mask(self, logits: Any, matchers: Sequence[llguidance.LLMatcher | None]) -> Any:

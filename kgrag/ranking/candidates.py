@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kgrag.arrays import Bools, Floats, Ints, Sparse, expand, locate, ranks, rows_of
+from kgrag.arrays import Bools, Ints, Sparse, expand, locate, ranks, rows_of
 from kgrag.ranking.clues import NEIGHBOURS, Clues
 from kgrag.ranking.evidence import Evidence
 from kgrag.text.keys import key
@@ -97,14 +99,19 @@ def nominate(evidence: Evidence, clues: Clues, votes: Votes, term_votes: Sparse)
 
 
 def _best(
-    evidence: Evidence, pairs: Ints, score: Floats, least: float, least_if_rare: float, most: int = PER_ASPECT
+    evidence: Evidence,
+    pairs: Ints,
+    score: NDArray[Any],
+    least: float,
+    least_if_rare: float,
+    most: int = PER_ASPECT,
 ) -> Ints:
     aspect = evidence.nodes.aspects[pairs & 0xFFFFFFFF]
     is_rare = evidence.is_rare[aspect]
     strong = (score >= np.where(is_rare, least_if_rare, least)) & ~evidence.is_item[aspect]
     pairs, score, aspect = pairs[strong], score[strong], aspect[strong]
     places = ranks(_pair(pairs >> 32, aspect), score)
-    return pairs[places < np.where(evidence.nodes.single_valued[aspect], most, 2 * most)]
+    return np.asarray(pairs[places < np.where(evidence.nodes.single_valued[aspect], most, 2 * most)])
 
 
 def _tag_values(evidence: Evidence, clues: Clues) -> tuple[Ints, list[tuple[int, str]]]:
@@ -114,7 +121,7 @@ def _tag_values(evidence: Evidence, clues: Clues) -> tuple[Ints, list[tuple[int,
     senses = np.column_stack([mentions.start, mentions.stop, nodes.aspects[mentions.node], mentions.node])
     mentioned = {(start, stop, aspect): node for start, stop, aspect, node in senses[surest_last].tolist()}
     numbers: dict[tuple[int, int, str], int] = {}
-    values, new_values = [], []
+    values, new_values = [], list[tuple[int, str]]()
     for text, start, stop, aspect in np.column_stack(
         [tags.text, tags.start, tags.stop, tags.aspect]
     ).tolist():

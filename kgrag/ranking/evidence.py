@@ -7,12 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from kgrag.arrays import Bools, Floats
-from kgrag.graph.model import Nodes, Sample
+from kgrag.graph.model import Nodes, Sample, Stock
 from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.mentions import Reliability, count_mentions, find_mentions
 from kgrag.linking.reading import Batch, Reading
 from kgrag.ontology.curation import Curation
+from kgrag.ranking.quantities import unit_owners
 from kgrag.ranking.statistics import RARE_ASPECT, Statistics, count_statistics
+from kgrag.ranking.tendencies import Tendencies, fit_tendencies
 from kgrag.ranking.terms import TermIndex
 
 
@@ -27,6 +29,7 @@ class Evidence:
     reliability: Reliability
     index: TermIndex
     statistics: Statistics
+    tendencies: Tendencies
     linkable: Bools
     """By node. In training, a value that only the listings left out have must look new."""
 
@@ -39,7 +42,8 @@ class Evidence:
         mentions = find_mentions(batch, lexicon, linkable)
         reliability, index = count_mentions(mentions, lexicon, nodes, sample), TermIndex.of(batch)
         statistics = count_statistics(nodes, sample, index, mentions)
-        return cls(nodes, lexicon, curation, sample, reliability, index, statistics, linkable)
+        tendencies = fit_tendencies(nodes, sample, index)
+        return cls(nodes, lexicon, curation, sample, reliability, index, statistics, tendencies, linkable)
 
     @cached_property
     def aspect_traits(self) -> dict[str, Floats]:
@@ -53,6 +57,15 @@ class Evidence:
             "concentration": np.bincount(self.nodes.aspects, counts**2, size) / values**2,
             "values_given": values / np.maximum(self.statistics.aspect_counts, 1),
         }
+
+    @cached_property
+    def unit_owners(self) -> dict[str, tuple[int, float]]:
+        return unit_owners(self.nodes, self.lexicon, self.reliability)
+
+    @cached_property
+    def holders(self) -> Stock:
+        """The sample's listings by node."""
+        return Stock(self.sample.nodes.T.tocsr())
 
     @cached_property
     def is_rare(self) -> Bools:

@@ -1,15 +1,17 @@
 """Measures each candidate. No measure names a category or an aspect, so one ranker can serve many."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kgrag.arrays import Floats, Ints, Sparse, cells, expand, highest, ranks, rows_of
+from kgrag.arrays import Floats, Ints, Sparse, cells, expand, highest, ranges, ranks, rows_of
 from kgrag.ranking.candidates import Candidates, Votes, nominate, votes_of
 from kgrag.ranking.clues import Clues
 from kgrag.ranking.evidence import Evidence
 
-Columns = dict[str, Floats]
+Columns = dict[str, NDArray[Any]]
 
 # How many similar listings vote, how much more the closest count, and how much agreeing with the title does.
 _BALLOTS = {
@@ -65,6 +67,10 @@ def tabulate(evidence: Evidence, clues: Clues) -> Table:
     }
     first, slot = candidates.slots
     text, aspect = candidates.text[first], candidates.aspect[first]
+    tendencies, leanings = evidence.tendencies, evidence.tendencies.predict(clues.terms)
+    columns = np.where(candidates.is_node, tendencies.node_columns[candidates.node], -1)
+    by_value["tendency"] = leanings[candidates.text, columns]
+    by_slot["tendency"] = leanings[text, tendencies.aspect_columns[aspect]]
     for name in _COMPARED:
         by_slot[f"top_{name}"] = highest(slot, by_value[name], len(first))
         by_value[f"{name}_lead"] = _lead(by_value[name], slot, by_slot[f"top_{name}"])
@@ -106,14 +112,14 @@ def _mentions(evidence: Evidence, clues: Clues, candidates: Candidates) -> tuple
         column[at[best]] = values[best]
         return column
 
-    chance = np.minimum(np.bincount(tagged, tags.chance, size), 1)
     columns = {
         "precision": spread(precision),
         "rate": spread(rate),
         "sightings": spread(evidence.reliability.given[mentions.sense, mentions.place]),
         "place": spread(mentions.place + 1.0),
         "alias": spread(evidence.lexicon.is_alias[mentions.sense] + 2.0 * batch.mended[mentions.start]),
-        "tagged": chance,
+        "tagged": np.minimum(np.bincount(tagged, tags.chance * ~tags.by_unit, size), 1),
+        "quantity": highest(tagged, tags.chance * tags.by_unit, size),
         "span_words": (stop - start).astype(np.float32),
         "span_start": np.where(start < 0, -1.0, start - batch.offsets[candidates.text]),
     }
@@ -122,8 +128,7 @@ def _mentions(evidence: Evidence, clues: Clues, candidates: Candidates) -> tuple
 
 def _overlaps(words: int, start: Ints, stop: Ints, columns: Columns) -> Columns:
     """How strongly other candidates claim the same words."""
-    owner, word = expand(np.append(0, np.cumsum(stop - start)), np.arange(len(start)))
-    word += (start - np.cumsum(stop - start) + stop - start)[owner]
+    owner, word = ranges(start, stop)
     claims = {}
     for name in ("rate", "tagged"):
         lead = _lead(columns[name][owner], word, highest(word, columns[name][owner], words))
@@ -192,7 +197,7 @@ def _anchors(
         "anchor_against": highest(owner, -lift * trust, size),
         "anchor_reverse": highest(owner, trust * both / (counts.node_counts[node] + 1), size),
     }
-    first, slot = candidates.slots
+    first, _ = candidates.slots
     usual = evidence.aspect_traits["usually_given"][aspect]
     excess = (given - usual * counts.node_counts[anchor]) / (counts.node_counts[anchor] + 2)
     by_slot["anchor_habit"] = np.bincount(owner, excess * trust, size)[first]

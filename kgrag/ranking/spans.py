@@ -17,7 +17,7 @@ ROLES = START, INSIDE, END = range(3)
 
 # A word scores between 0 and twice the shift. Less the shift, a title's total always fits a double.
 MOST_WORDS = 50
-_SHIFT = 12.5
+_SHIFT = 10
 
 
 @dataclass(frozen=True)

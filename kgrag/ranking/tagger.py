@@ -1,11 +1,12 @@
 """Finds values by their place and shape in a title, whether or not the graph has seen them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgrag.arrays import Floats, Ints, Sparse, locate
+from kgrag.arrays import Bools, Floats, Ints, Sparse, locate
 from kgrag.graph.model import Nodes
 from kgrag.ranking.shapes import within, word_features
 from kgrag.ranking.spans import ROLES, Lattice
@@ -23,6 +24,16 @@ class Tags:
     stop: Ints
     aspect: Ints
     chance: Floats
+    by_unit: Bools
+    """Whether the span was found by its unit, and not by the tagger."""
+
+    def with_quantities(self, quantities: Iterable[tuple[int, int, int, int, float]]) -> "Tags":
+        more = np.array(list(quantities)).reshape(-1, 5).T
+        own = (self.text, self.start, self.stop, self.aspect, self.chance)
+        columns = [
+            np.append(column, extra.astype(column.dtype)) for column, extra in zip(own, more, strict=True)
+        ]
+        return Tags(*columns, by_unit=np.append(self.by_unit, np.ones(more.shape[1], bool)))  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
@@ -47,7 +58,12 @@ class Tagger:
         span, label = np.nonzero(chances >= LEAST_CHANCE)
         aspects = np.array([nodes.aspect_numbers[self.labels[at]] for at in labels], np.intp)
         return Tags(
-            lattice.text[span], lattice.start[span], lattice.stop[span], aspects[label], chances[span, label]
+            lattice.text[span],
+            lattice.start[span],
+            lattice.stop[span],
+            aspects[label],
+            chances[span, label],
+            np.zeros(len(span), bool),
         )
 
     def design(self, titles: list[Tokens], category_key: str) -> Sparse:

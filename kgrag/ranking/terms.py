@@ -19,6 +19,8 @@ class TermIndex:
     weights: Floats
     postings: Sparse
     """Term by listing. Each listing's column has length one."""
+    accessory_share: float
+    """The share of the titles that have a compatibility phrase."""
 
     @classmethod
     def of(cls, titles: Batch) -> "TermIndex":
@@ -26,7 +28,8 @@ class TermIndex:
         terms, columns = np.unique(codes, return_inverse=True)
         has = tally(texts, columns, (len(titles), len(terms)))
         weights = _idf(np.bincount(has.indices, minlength=len(terms)), len(titles))
-        return cls(terms, weights, _unit_rows(has, weights, np.zeros(len(titles))).T.tocsr())
+        accessories = len(np.unique(titles.word_texts[titles.foreign])) / len(titles)
+        return cls(terms, weights, _unit_rows(has, weights, np.zeros(len(titles))).T.tocsr(), accessories)
 
     def vectors(self, batch: Batch) -> Sparse:
         """Text by term. Words that no title has still add to a row's length, so they lower every match."""

@@ -1,58 +1,83 @@
-"""What the titles of similar listings agree on, and the draft that agrees with them most."""
+"""What the titles of like listings agree on, and how well a draft agrees with them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from kgrag.tasks.pieces import Piece
 
-WORTHWHILE = 0.27
+WORTHWHILE = 0.2
 """A word earns its place when about this share of the titles have it."""
-PAIR_BONUS = 0.3
-STRANGE_PAIR = 0.15
+PAIR_BONUS = 0.5
+STRANGE_PAIR = 0.1
+CHATTER = 0.5
+"""A word that names no value loses this much of one title's vote, since it may be one seller's alone."""
+PHRASING = 0.3
+FULLNESS = 0.15
 _EDGE = ""
+
+_Path = tuple[float, str, list[Piece]]
 
 
 class Consensus:
-    """The weighted share of titles that have each word, and each pair of adjacent words."""
+    """The weighted share of the titles that have each word, and each run of words."""
 
     def __init__(self, titles: Sequence[Sequence[Piece]], weights: Sequence[float]) -> None:
         total = sum(weights)
-        self._titles = [
-            (set(words_of(title)), weight / total) for title, weight in zip(titles, weights, strict=True)
-        ]
+        merged: dict[tuple[str, ...], float] = defaultdict(float)
+        for title, weight in zip(titles, weights, strict=True):
+            merged[words_of(title)] += weight / total
         self.words: dict[str, float] = defaultdict(float)
-        self._pairs: dict[tuple[str, str], float] = defaultdict(float)
-        for title, (words, weight) in zip(titles, self._titles, strict=True):
-            for word in words:
+        self._runs: dict[tuple[str, ...], float] = defaultdict(float)
+        for words, weight in merged.items():
+            for word in set(words):
                 self.words[word] += weight
-            for pair in set(pairwise([_EDGE, *words_of(title), _EDGE])):
-                self._pairs[pair] += weight
+            for run in {*_runs(words), (_EDGE, *words[:1]), (*words[-1:], _EDGE)}:
+                self._runs[run] += weight
+        self._titles = [(frozenset(words), weight) for words, weight in merged.items()]
+        self._length = sum(len(words) * weight for words, weight in merged.items())
+        self._one_vote = weights[0] / total
 
     def worth(self, piece: Piece) -> float:
-        words = words_of([piece])
-        inner = sum(self._pairs.get(pair, 0) for pair in pairwise(words))
-        return sum(self.words.get(word, 0) - WORTHWHILE for word in words) + PAIR_BONUS * inner
+        cost = WORTHWHILE + (0 if piece.nodes else CHATTER * self._one_vote * (1 - WORTHWHILE))
+        inner = sum(self._runs.get(pair, 0) for pair in pairwise(piece.words))
+        return sum(self.words.get(word, 0) - cost for word in piece.words) + PAIR_BONUS * inner
 
-    def trim(self, pieces: Sequence[Piece], required: Callable[[Piece], bool]) -> tuple[float, list[Piece]]:
-        """The best choice among the pieces, in their order, with its score."""
-        words = [words_of([piece]) for piece in pieces]
-        # Each path is a score, its last word, and its pieces. None may pass over a required piece.
-        paths: list[tuple[float, str, list[Piece]]] = [(0, _EDGE, [])]
-        for piece, own in zip(pieces, words, strict=True):
-            score, chosen = self._best(paths, own[0])
-            path = (score + self.worth(piece), own[-1], [*chosen, piece])
-            paths = [path] if required(piece) else [*paths, path]
-        return self._best(paths, _EDGE)
+    def trim(self, pieces: Sequence[Piece], required: Collection[Piece], thrift: float) -> list[Piece]:
+        """The best choice among the pieces, in their order. `thrift` is an extra cost for each word."""
+        paths: list[_Path] = [(0, _EDGE, [])]
+        for piece in pieces:
+            score, chosen = self._best(paths, piece.words[0])
+            path = (score + self.worth(piece) - thrift * len(piece.words), piece.words[-1], [*chosen, piece])
+            paths = [path] if piece in required else [*paths, path]
+        return self._best(paths, _EDGE)[1]
 
-    def _best(self, paths: list[tuple[float, str, list[Piece]]], word: str) -> tuple[float, list[Piece]]:
-        shares = [self._pairs.get((last, word), 0) for _, last, _ in paths]
+    def agreement(self, pieces: Sequence[Piece]) -> float:
+        """The words and the runs that a draft can expect to share with the seller's own title."""
+        words = words_of(pieces)
+        own = frozenset(words)
+        overlap = sum(weight * len(own & other) / len(own | other) for other, weight in self._titles)
+        runs = sum(self._runs.get(run, 0) for run in set(_runs(words))) / (3 * max(self._length, len(words)))
+        chatter = sum(
+            not piece.nodes and self.words.get(piece.words[0], 0) <= self._one_vote for piece in pieces
+        )
+        fullness = min(len(words) / max(self._length, 1), 1)
+        return (
+            overlap + PHRASING * runs + FULLNESS * fullness - CHATTER * self._one_vote * chatter / len(words)
+        )
+
+    def _best(self, paths: list[_Path], word: str) -> tuple[float, list[Piece]]:
         scores = [
-            path[0] + (PAIR_BONUS * share or -STRANGE_PAIR) for path, share in zip(paths, shares, strict=True)
+            score + (PAIR_BONUS * self._runs.get((last, word), 0) or -STRANGE_PAIR)
+            for score, last, _ in paths
         ]
         best = scores.index(max(scores))
         return scores[best], paths[best][2]
 
 
-def words_of(pieces: Sequence[Piece]) -> list[str]:
-    return " ".join(piece.text for piece in pieces).casefold().split()
+def words_of(pieces: Sequence[Piece]) -> tuple[str, ...]:
+    return tuple(word for piece in pieces for word in piece.words)
+
+
+def _runs(words: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [words[at : at + size] for size in (2, 3, 4) for at in range(len(words) - size + 1)]

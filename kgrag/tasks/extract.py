@@ -14,7 +14,7 @@ from kgrag.ranking.features import Table, tabulate
 from kgrag.ranking.ranker import Ranker
 from kgrag.ranking.tagger import Tagger
 from kgrag.tasks.facts import FactWriter
-from kgrag.tasks.guards import familiar, permitted
+from kgrag.tasks.guards import guarded
 from kgrag.tasks.subject import Subject
 
 BATCH = 256
@@ -68,8 +68,7 @@ class Extractor:
         """The ranker's two chances, held to the rules that no statistics may overturn."""
         confidence, given = self.ranker.chances(table)
         candidates, (first, slot) = table.candidates, table.candidates.slots
-        confidence = confidence * permitted(self.evidence, clues, table, confidence)
-        confidence *= familiar(self.evidence, clues)[candidates.text]
+        confidence = guarded(self.evidence, clues, table, confidence)
         for text, subject in enumerate(subjects):
             if subject.given:
                 settled = [known.aspect for known in subject.given if known.aspect is not None]

@@ -1,14 +1,17 @@
 """Words a ranked candidate as a fact, with evidence that a person can check."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from kgrag.answers import Fact, Support
-from kgrag.arrays import Floats, cells
+from kgrag.arrays import Floats, cells, row
 from kgrag.ranking.clues import Clues
 from kgrag.ranking.evidence import Evidence
 from kgrag.ranking.features import Table
 
 SIMILAR_LISTINGS = (3, 10, 40)
+CONVINCING = 0.9
 
 
 class FactWriter:
@@ -56,26 +59,57 @@ class FactWriter:
         return bool(is_free_text and typed[0].isdigit() and nodes.find(aspect, typed) == node)
 
     def _support(self, at: int, node: int) -> Support:
-        """The listings of the node that speaks most for the value, unless the similar ones say more."""
-        evidence, table = self._evidence, self._table
-        text, aspect, anchor = table.candidates.text[at], table.candidates.aspect[at], table.anchor[at]
-        name = evidence.nodes.aspect_labels[aspect]
-        both, given = int(table.anchor_both[at]), int(table.anchor_given[at])
-        if both / (given + 1) < 0.5:
-            similar = self._among_similar(text, aspect, node)
-            if similar.listings / (similar.of + 1) > both / (given + 1):
-                return similar
+        """The listings of the node that speaks most for the value, or better ones if they say too little."""
+        table, counts = self._table, self._evidence.statistics
+        text, aspect, anchor = table.candidates.text[at], table.candidates.aspect[at], int(table.anchor[at])
         if anchor < 0:
-            counts = evidence.statistics
-            return Support(
-                listings=int(counts.node_counts[node]),
-                of=int(counts.aspect_counts[aspect]),
-                among=f"listings that give {name}",
-            )
-        among = f"listings with {evidence.nodes.aspect_label(anchor)} {evidence.nodes.labels[anchor]}"
-        if given < evidence.statistics.node_counts[anchor]:
-            among += f" that give {name}"
-        return Support(listings=both, of=given, among=among)
+            options = [
+                self._among(
+                    [],
+                    aspect,
+                    counts.node_counts[node],
+                    counts.aspect_counts[aspect],
+                    len(self._evidence.sample),
+                )
+            ]
+        else:
+            options = [
+                self._among(
+                    [anchor],
+                    aspect,
+                    table.anchor_both[at],
+                    table.anchor_given[at],
+                    counts.node_counts[anchor],
+                )
+            ]
+            if _strength(options[0]) < CONVINCING * self._confidence[at]:
+                options += self._narrowed(text, anchor, aspect, node)
+        if max(map(_strength, options)) < self._confidence[at] / 2 or anchor < 0:
+            options.append(self._among_similar(text, aspect, node))
+        return max(options, key=_strength)
+
+    def _narrowed(self, text: int, anchor: int, aspect: int, node: int) -> Iterator[Support]:
+        """The anchor's listings that also have one more of the text's nodes."""
+        holders, anchors, nodes = self._evidence.holders, self._clues.anchors, self._evidence.nodes
+        listings = row(holders.listings, anchor)[0]
+        gives = cells(self._evidence.sample.aspects, listings, np.full(len(listings), aspect)) > 0
+        has = holders.having([node])[listings]
+        for other in anchors.node[anchors.text == text].tolist():
+            if other != anchor and nodes.aspects[other] != aspect:
+                both = holders.having([other])[listings]
+                yield self._among(
+                    [anchor, other], aspect, (both & has).sum(), (both & gives).sum(), both.sum()
+                )
+
+    def _among(
+        self, anchors: list[int], aspect: int, having: float, giving: float, listings: float
+    ) -> Support:
+        nodes = self._evidence.nodes
+        named = " and ".join(f"{nodes.aspect_label(anchor)} {nodes.labels[anchor]}" for anchor in anchors)
+        among = f"listings with {named}" if anchors else "listings"
+        if giving < listings:
+            among += f" that give {nodes.aspect_labels[aspect]}"
+        return Support(listings=int(having), of=int(giving), among=among)
 
     def _among_similar(self, text: int, aspect: int, node: int) -> Support:
         sample = self._evidence.sample
@@ -85,3 +119,7 @@ class FactWriter:
         depth = max(SIMILAR_LISTINGS, key=lambda depth: has[:depth].sum() / (len(has[:depth]) + 1))
         among = f"most similar listings that give {self._evidence.nodes.aspect_labels[aspect]}"
         return Support(listings=int(has[:depth].sum()), of=len(has[:depth]), among=among)
+
+
+def _strength(support: Support) -> float:
+    return support.listings / (support.of + 1)

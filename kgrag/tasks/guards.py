@@ -2,73 +2,79 @@
 
 import numpy as np
 
-from kgrag.arrays import Bools, Floats, cells, expand, highest, ranks
+from kgrag.arrays import Bools, Floats, cells, ranges, ranks
 from kgrag.linking.mentions import Place
 from kgrag.ranking.clues import Clues
 from kgrag.ranking.evidence import Evidence
 from kgrag.ranking.features import Table
+from kgrag.text.inflection import name_words
 
 CLEARLY_STATED = 0.6
 FAMILIAR_COSINE = 0.35
 FAMILIAR_SHARE = 0.5
+SELLS_ACCESSORIES = 0.05
 
 
-def familiar(evidence: Evidence, clues: Clues) -> Bools:
-    """For each text, whether it is about this kind of product at all. One colour word is not enough."""
-    batch, anchors, size = clues.batch, clues.anchors, len(clues.batch)
-    words = np.diff(batch.offsets)
-    seen = (batch.words >= 0) & (evidence.lexicon.word_counts[batch.words] > 0)
-    share = np.bincount(batch.word_texts, seen, size) / np.maximum(words, 1)
-    names_product = (
-        np.bincount(anchors.text, evidence.is_identity[evidence.nodes.aspects[anchors.node]], size) > 0
-    )
-    linked = np.bincount(anchors.text, minlength=size)
-    signs = (
-        linked
-        + (share >= FAMILIAR_SHARE)
-        + (words * share >= 4)
-        + 2 * (clues.cosines[:, 0] >= FAMILIAR_COSINE)
-    )
-    return np.asarray(
-        names_product | ((signs >= 2) & (linked > 0)) | (signs >= 3) | ((signs >= 2) & (words > 5))
-    )
-
-
-def permitted(evidence: Evidence, clues: Clues, table: Table, confidence: Floats) -> Bools:
-    """For each candidate, whether no rule forbids it."""
-    candidates, batch, stated = table.candidates, clues.batch, table.start >= 0
-    about_another = np.bincount(batch.word_texts, batch.foreign, len(batch))[candidates.text] > 0
+def guarded(evidence: Evidence, clues: Clues, table: Table, confidence: Floats) -> Floats:
+    """The ranker's confidences, less those that a rule forbids."""
+    candidates, batch, anchors, stated = table.candidates, clues.batch, clues.anchors, table.start >= 0
+    is_name = evidence.is_identity[evidence.nodes.aspects[anchors.node]]
+    names_product = np.bincount(anchors.text, is_name, len(batch)) > 0
     marks = np.concatenate([[0], np.cumsum(batch.foreign)])
-    in_phrase = stated & (marks[table.stop] > marks[table.start])
-    own_words = stated & ~in_phrase
-    # "Case for iPhone 15" is not made by Apple, and nothing else about an iPhone holds of it.
-    not_own = evidence.is_identity[candidates.aspect] & about_another & ~own_words
-    borrowed = evidence.is_item[candidates.aspect] & ~stated
-    unfounded = about_another & ~stated & (table.anchor < 0)
-    return np.asarray(
-        ~(not_own | borrowed | unfounded | _contradicts(evidence, table, confidence, own_words))
+    in_own_words = stated & (marks[table.stop] == marks[table.start])
+
+    # "Case for iPhone 15" is not made by Apple, and what holds of phones does not hold of it.
+    fits_another = np.diff(marks[batch.offsets]) > 0
+    is_stranger = fits_another & ~names_product & (evidence.index.accessory_share < SELLS_ACCESSORIES)
+    forbidden = ~in_own_words & (fits_another[candidates.text] & evidence.is_identity[candidates.aspect])
+    forbidden |= ~in_own_words & is_stranger[candidates.text]
+    forbidden |= ~stated & evidence.is_item[candidates.aspect]
+    forbidden |= ~(names_product | _is_familiar(evidence, clues))[candidates.text]
+    return _uncontradicted(evidence, clues, table, confidence * ~forbidden, in_own_words & ~forbidden)
+
+
+def _is_familiar(evidence: Evidence, clues: Clues) -> Bools:
+    """For each text, whether it is about this kind of product at all. One colour word is not enough."""
+    batch, words = clues.batch, np.diff(clues.batch.offsets)
+    in_titles = np.append(evidence.lexicon.word_counts, 0)[batch.words] > 0
+    seen = np.bincount(batch.word_texts, in_titles, len(batch))
+    linked = np.bincount(clues.anchors.text, minlength=len(batch))
+    signs = (
+        linked + (seen >= FAMILIAR_SHARE * words) + (seen >= 4) + 2 * (clues.cosines[:, 0] >= FAMILIAR_COSINE)
     )
+    name = name_words(evidence.nodes.category)
+    signs += [not name.isdisjoint(reading.tokens.words) for reading in batch.readings]
+    return np.asarray(signs >= np.where((linked > 0) | (words > 5), 2, 3))
 
 
-def _contradicts(evidence: Evidence, table: Table, confidence: Floats, own_words: Bools) -> Bools:
-    """Inferred values of a single-valued aspect for which the title clearly states another.
+def _uncontradicted(
+    evidence: Evidence, clues: Clues, table: Table, confidence: Floats, in_own_words: Bools
+) -> Floats:
+    """Where the title clearly states a single-valued aspect, what was believed of other values goes to that one.
 
-    A value that has the stated one's words refines it, as "16.1 MP" does "16 MP".
+    A value that has the stated words is no contradiction but a refinement, as "16.1 MP" is of "16 MP".
     """
     candidates, columns, (first, slot) = table.candidates, table.by_value, table.candidates.slots
-    by_itself = np.where(columns["place"] == Place.ALONE + 1, columns["precision"], 0) * (
-        columns["sightings"] > 2
+    is_proven = (columns["place"] == Place.ALONE + 1) & (columns["sightings"] > 2)
+    by_itself = np.where(candidates.is_node, columns["precision"] * is_proven, columns["quantity"])
+    clarity = (
+        np.maximum(by_itself, confidence) * in_own_words * evidence.nodes.single_valued[candidates.aspect]
     )
-    clarity = np.maximum(by_itself, confidence) * own_words
     clear = np.flatnonzero((ranks(slot, clarity) == 0) & (clarity >= CLEARLY_STATED))
     claim = np.full(len(first), -1)
     claim[slot[clear]] = clear
-    rivals = np.flatnonzero(
-        (claim[slot] >= 0) & (table.start < 0) & evidence.nodes.single_valued[candidates.aspect]
-    )
-    claims, words = claim[slot[rivals]], evidence.lexicon.label_words
-    owner, position = expand(words.indptr, candidates.node[claims])
-    lacking = cells(words, candidates.node[rivals][owner], words.indices[position]) == 0
-    contradicts = np.zeros(len(candidates), bool)
-    contradicts[rivals] = (highest(owner, lacking, len(rivals)) > 0) | ~candidates.is_node[claims]
-    return contradicts
+
+    rivals = np.flatnonzero((claim[slot] >= 0) & (table.start < 0))
+    owner, position = ranges(table.start[claim[slot[rivals]]], table.stop[claim[slot[rivals]]])
+    words = clues.batch.words[position]
+    known = words >= 0
+    shared = cells(evidence.lexicon.label_words, candidates.node[rivals][owner[known]], words[known])
+    rivals = rivals[
+        np.bincount(owner[known], shared, len(rivals)) < np.bincount(owner, minlength=len(rivals))
+    ]
+
+    confidence = confidence.copy()
+    freed = np.bincount(slot[rivals], confidence[rivals], len(first))
+    confidence[clear] = np.minimum(confidence[clear] + freed[slot[clear]], clarity[clear])
+    confidence[rivals] = 0
+    return confidence

@@ -2,8 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,15 +19,21 @@ from kgrag.text.tokens import tokenize
 
 _CHUNK = re.compile(r"\S+")
 _CODE = re.compile(r"\d{10,}|(?i:\b(?:s/n|sn|serial|imei)\b)")
+_NUMBER = re.compile(r"\d{1,6}(?!\d|/)")
 _PLUS = re.compile(r"\s\+")
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     """Words of a title, and the nodes that they name. "8/128GB" names two."""
 
     text: str
-    nodes: tuple[int, ...] = ()
+    nodes: tuple[int, ...]
+    words: tuple[str, ...]
+    """The text's words, without their case."""
+
+    @classmethod
+    def of(cls, text: str, nodes: Iterable[int]) -> "Piece":
+        return cls(" ".join(text.split()), tuple(nodes), tuple(text.casefold().split()))
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,14 @@ class TitleBank:
 
     def title(self, listing: int) -> list[Piece]:
         own = self.pieces[self.offsets[listing] : self.offsets[listing + 1]].tolist()
-        return [Piece(self.texts[at], tuple(self.nodes[at])) for at in own]
+        return [self._made.get(at) or self._make(at) for at in own]
+
+    def _make(self, at: int) -> Piece:
+        return self._made.setdefault(at, Piece.of(self.texts[at], self.nodes[at]))
+
+    @cached_property
+    def _made(self) -> dict[int, Piece]:
+        return {}
 
 
 def bank_titles(readings: Sequence[Reading], linker: Linker, nodes: Nodes, curation: Curation) -> TitleBank:
@@ -84,15 +100,20 @@ class Cutter:
             first, last = (bisect_right(starts, tokens.starts[at]) - 1 for at in (link.start, stop - 1))
             named.setdefault(first, []).append(link.node)
             joined.update(range(first, last))
+        # A number written with spaces that names no node, such as "01 733 7766", is all or nothing.
+        loose = [
+            at not in named
+            and at not in joined
+            and at - 1 not in joined
+            and bool(_NUMBER.match(tokens.text, start, end))
+            for at, (start, end) in enumerate(chunks)
+        ]
+        joined.update(at for at, pair in enumerate(pairwise(loose)) if all(pair))
         first, nodes = 0, []
         for at, (_, end) in enumerate(chunks):
             nodes += named.get(at, [])
             if at not in joined:
-                yield (
-                    starts[first],
-                    end,
-                    Piece(" ".join(tokens.text[starts[first] : end].split()), tuple(nodes)),
-                )
+                yield starts[first], end, Piece.of(tokens.text[starts[first] : end], nodes)
                 first, nodes = at + 1, []
 
     def borrowable(self, reading: Reading, links: Sequence[Link]) -> Iterator[Piece]:

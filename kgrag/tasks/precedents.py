@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgrag.arrays import Bools, Floats, Ints, cells, row, top
-from kgrag.graph.model import Stock
 from kgrag.linking.reading import Batch, Reading
 from kgrag.ranking.evidence import Evidence
 
-SHORTLIST = 200
-PAIR_WEIGHT = 0.15
-SHARPNESS = 1.2
+SHORTLIST = 120
+PAIR_WEIGHT = 0.12
+SHARPNESS = 1.0
 CONFLICT = 0.3
+BACKOFF = 3.0
 
 
 @dataclass(frozen=True)
@@ -22,20 +22,20 @@ class Precedents:
 
     listings: Ints
     weights: Floats
-    exact: Bools
-    """Whether the listing has every word or value of the input, and contradicts none."""
+    complete: Bools
+    """Whether the listing has every word or value of the input."""
+    agrees: Bools
+    """Whether it has no other value in place of one of the input's."""
 
 
-def find_precedents(
-    evidence: Evidence, holders: Stock, reading: Reading, spans: dict[int, range]
-) -> Precedents:
+def find_precedents(evidence: Evidence, reading: Reading, spans: dict[int, range]) -> Precedents:
     """Weigh each listing by how little of the query it lacks. `spans` has the words of each node of the input.
 
     A listing has a word if its title does, or if it has the value that the word names.
     """
     index, size = evidence.index, len(evidence.sample)
     word_terms, pair_terms = index.terms_of(Batch([reading]))
-    has_node = {node: holders.having([node]) for node in spans}
+    has_node = {node: evidence.holders.having([node]) for node in spans}
     lacking = np.zeros(size, np.float32)
     found = np.zeros(size, bool)
     for at, term in enumerate(word_terms.tolist()):
@@ -61,7 +61,14 @@ def find_precedents(
     conflicts = _conflicts(evidence, listings, list(spans))
     weights = np.exp(-SHARPNESS * (cost[listings] - cost[listings[:1]])) * CONFLICT**conflicts
     order = np.argsort(-weights, kind="stable")
-    return Precedents(listings[order], weights[order], ((lacking[listings] == 0) & (conflicts == 0))[order])
+    listings, weights, conflicts = listings[order], weights[order], conflicts[order]
+    # A few close listings could all be odd, so the rest together always keep some say.
+    rest = weights < weights[:1] * 0.1
+    if rest.any() and 0 < weights[rest].sum() < BACKOFF * weights[0]:
+        weights[rest] = np.minimum(
+            weights[rest] * BACKOFF * weights[0] / weights[rest].sum(), weights[0] * 0.3
+        )
+    return Precedents(listings, weights, lacking[listings] == 0, conflicts == 0)
 
 
 def _conflicts(evidence: Evidence, listings: Ints, nodes: Sequence[int]) -> Floats:

@@ -135,7 +135,7 @@ class Rewriter:
         )
 
     def _worded(self, reading: Reading, replaced: list[Slot], option: _Option) -> Rewrite:
-        query, substitutions = reading.tokens.text, []
+        query, substitutions = reading.tokens.text, list[Substitution]()
         for slot, node in sorted(zip(replaced, option.nodes, strict=True), key=lambda pair: -pair[0].start):
             start, stop = reading.tokens.span(slot.start, slot.stop)
             label = self._nodes.labels[node]

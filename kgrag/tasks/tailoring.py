@@ -1,7 +1,8 @@
 """Alters another listing's title so that it has the query's words and contradicts nothing given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from kgrag.arrays import row
 from kgrag.ranking.evidence import Evidence
@@ -10,7 +11,7 @@ from kgrag.tasks.pieces import Piece
 from kgrag.tasks.subject import Subject
 from kgrag.text.keys import key
 from kgrag.text.tokens import tokenize
-from kgrag.text.units import UNITS
+from kgrag.text.units import PLAIN_UNITS
 
 OFTEN_IN_TITLES = 0.3
 
@@ -20,120 +21,136 @@ class Brief:
     """What a title must say."""
 
     query_pieces: list[Piece]
-    known_pieces: list[Piece]
-    """The seller's values that the query lacks, of the aspects that titles often state."""
+    known_pieces: dict[Piece, int]
+    """The seller's values that the query lacks and that titles often state, each with its aspect."""
     nodes: set[int]
     aspects: set[int]
-    """The single-valued aspects that the input settles."""
-    known_aspects: dict[Piece, int]
+    """The aspects that the input settles."""
+    known_aspects: set[int]
 
     @classmethod
     def of(cls, subject: Subject, query_pieces: list[Piece], evidence: Evidence) -> "Brief":
         graph, linked = evidence.nodes, {node for piece in query_pieces for node in piece.nodes}
-        in_query = {graph.aspects[node] for node in linked}
+        in_query = {int(graph.aspects[node]) for node in linked}
         known = {
-            Piece(given.value, () if given.node is None else (given.node,)): given.aspect
+            Piece.of(given.value, () if given.node is None else (given.node,)): given.aspect
             for given in subject.given
             if given.aspect is not None and given.aspect not in in_query
             if evidence.aspect_traits["usually_stated"][given.aspect] >= OFTEN_IN_TITLES
             if key(given.value) not in evidence.curation.yes_or_no
-            and key(given.value) not in key(subject.request.text)
+            if key(given.value) not in key(subject.request.text)
         }
-        settled = {int(aspect) for aspect in in_query if graph.single_valued[aspect]}
-        settled |= {given.aspect for given in subject.given if given.aspect is not None}
-        return cls(query_pieces, list(known), linked.union(subject.known_nodes), settled, known)
-
-    @cached_property
-    def words(self) -> set[str]:
-        return set(words_of(self.query_pieces + self.known_pieces))
+        known_aspects = {given.aspect for given in subject.given if given.aspect is not None}
+        settled = known_aspects | {aspect for aspect in in_query if graph.single_valued[aspect]}
+        return cls(query_pieces, known, linked.union(subject.known_nodes), settled, known_aspects)
 
     def gave(self, piece: Piece) -> bool:
-        return self.words.issuperset(words_of([piece]))
+        return self._words.issuperset(piece.words)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(words_of([*self.query_pieces, *self.known_pieces]))
 
 
-def tailor(
-    template: list[Piece], brief: Brief, evidence: Evidence, is_exact: bool
-) -> tuple[list[Piece], set[Piece]]:
-    """The altered title, and the pieces of it that must stay."""
-    aspects = evidence.nodes.aspects
-    title: list[Piece | None] = list(dict.fromkeys(template))
-    required: set[Piece] = set()
+class Tailor:
+    """Alters titles to one brief. Of the pieces that the input lacks, it keeps only those that `admits` passes."""
 
-    def clashes(piece: Piece) -> bool:
-        return any(node not in brief.nodes and aspects[node] in brief.aspects for node in piece.nodes)
+    def __init__(self, brief: Brief, evidence: Evidence, admits: Callable[[Piece], bool]) -> None:
+        self._admits = admits
+        self._brief, self._evidence, self._aspects = brief, evidence, evidence.nodes.aspects
+        self._units = {_unit(piece.text) for piece in brief.query_pieces if not piece.nodes} - {None}
+        self._allows = lru_cache(None)(self._may_hold)
 
-    def refines(piece: Piece) -> bool:
-        """Whether it extends the query's value, as "Reverso Tribute" does "Reverso"."""
-        own = set(words_of([piece]))
-        return any(p.nodes and own > set(words_of([p])) for p in brief.query_pieces)
+    def alter(self, template: list[Piece], is_exact: bool) -> tuple[list[Piece], set[Piece]]:
+        """The altered title, and the pieces of it that must stay. An exact template has all of the input."""
+        title, required, after = list(template), set[Piece](), -1
+        for wanted in (*self._brief.query_pieces, *self._brief.known_pieces):
+            if holder := self._holder(wanted, title, is_exact, after):
+                required.update(title[at] for at in holder)
+                after = holder[-1]
+                continue
+            place = next(
+                (at for at, p in enumerate(title) if p not in required and self._replaces(wanted, p)), None
+            )
+            after = self._place_for(wanted, title, after) if place is None else place
+            title[after : after + (place is not None)] = [wanted]
+            required.add(wanted)
+        kept = [piece for piece in title if piece in required or self._allows(piece, is_exact)]
+        return _without_repeats(kept, required), required
 
-    usable = [piece for piece in template if not clashes(piece) or brief.gave(piece) or refines(piece)]
-    after = -1
-    for wanted in brief.query_pieces + brief.known_pieces:
-        holders = [next((p for p in usable if word in words_of([p])), None) for word in words_of([wanted])]
-        if None not in holders:
-            required.update(piece for piece in holders if piece)
-            after = title.index(holders[-1])
-            continue
-        own_aspects = {aspects[node] for node in wanted.nodes} | {brief.known_aspects.get(wanted)}
-        places = [
-            at
-            for at, piece in enumerate(title)
-            if piece and piece not in required
-            if any(aspects[node] in own_aspects for node in piece.nodes) or _alike(piece.text, wanted.text)
-        ]
-        if places:
-            after, replaced = places[0], title[places[0]]
-            usable = [piece for piece in usable if piece != replaced]
-            title[after] = wanted
-        else:
-            after = _place_for(wanted, title, after, evidence)
-            title.insert(after, wanted)
-        required.add(wanted)
-    quantities = {_quantity(piece.text) for piece in brief.query_pieces if not piece.nodes} - {None}
-    kept = [
-        piece
-        for piece in title
-        if piece in required
-        or (
-            piece in usable
-            and not clashes(piece)
-            and _quantity(piece.text) not in quantities
-            and (is_exact or _fits(piece, brief, evidence))
+    def _holder(self, wanted: Piece, title: list[Piece], is_exact: bool, after: int) -> list[int]:
+        """The pieces that already have these words, in a row."""
+        usable = [self._brief.gave(piece) or self._allows(piece, is_exact) for piece in title]
+        owners = [at for at, piece in enumerate(title) for _ in piece.words]
+        words, size = words_of(title), len(wanted.words)
+        found = [owners[at : at + size] for at in range(len(words)) if words[at : at + size] == wanted.words]
+        found = [own for own in found if all(usable[at] for at in own)]
+        return min(found, key=lambda own: own[0] < after, default=[])
+
+    def _may_hold(self, piece: Piece, is_exact: bool) -> bool:
+        """Whether a piece of another title may hold of this item."""
+        brief, together = self._brief, self._evidence.statistics.together
+        if not self._admits(piece):
+            return False
+        new = [node for node in piece.nodes if node not in brief.nodes]
+        if any(self._aspects[node] in brief.aspects for node in new):
+            return (
+                is_exact and self._extends_query(piece) and brief.known_aspects.isdisjoint(self._aspects[new])
+            )
+        if self._units and _unit(piece.text) in self._units:
+            return False
+        if is_exact or (piece.nodes and not new):
+            return True
+        if not piece.nodes:  # another product's number says nothing of this one
+            return not any(map(str.isdigit, piece.text))
+        return all(node in row(together, given)[0] for node in new for given in brief.nodes)
+
+    def _extends_query(self, piece: Piece) -> bool:
+        """As "Reverso Tribute" extends "Reverso"."""
+        return any(own.nodes and set(own.words) < set(piece.words) for own in self._brief.query_pieces)
+
+    def _replaces(self, wanted: Piece, piece: Piece) -> bool:
+        """Whether they give one aspect, one has the other in it, or they are alike, as "D3100" and "D9999" are."""
+        aspects = {self._aspects[node] for node in wanted.nodes} | {self._brief.known_pieces.get(wanted)}
+        if any(self._aspects[node] in aspects for node in piece.nodes) or key(piece.text) == key(wanted.text):
+            return True
+        if set(wanted.words) < set(piece.words):
+            return True
+        return (
+            "9" in _pattern(wanted.text)
+            and len(wanted.text) > 2
+            and _pattern(piece.text) == _pattern(wanted.text)
         )
-    ]
-    return [piece for piece in kept if piece], required
+
+    def _place_for(self, wanted: Piece, title: list[Piece], after: int) -> int:
+        """After the query's previous word. A first word that is a detail follows the brand and the model."""
+        if after >= 0 or not wanted.nodes or self._is_name(wanted):
+            return after + 1
+        return max((at + 1 for at, piece in enumerate(title[:4]) if self._is_name(piece)), default=0)
+
+    def _is_name(self, piece: Piece) -> bool:
+        return any(self._evidence.is_identity[self._aspects[node]] for node in piece.nodes)
 
 
-def _alike(one: str, other: str) -> bool:
-    """The same thing in another spelling, or another thing of the same pattern: "D3100" and "D9999"."""
-    if key(one) == key(other):
-        return True
-    patterns = [["9" if word.isdigit() else word for word in tokenize(text).words] for text in (one, other)]
-    return "9" in patterns[0] and len(other) > 2 and patterns[0] == patterns[1]
+def _without_repeats(pieces: list[Piece], required: set[Piece]) -> list[Piece]:
+    """Sellers say things twice. The first stays, or the one that the input calls for."""
+    kept: list[Piece] = []
+    said = {word for piece in required for word in piece.words}
+    named = {node for piece in required for node in piece.nodes}
+    for piece in dict.fromkeys(pieces):
+        is_new = not said.issuperset(piece.words) and not (piece.nodes and named.issuperset(piece.nodes))
+        if piece in required or is_new:
+            kept.append(piece)
+            said.update(piece.words)
+            named.update(piece.nodes)
+    return kept
 
 
-def _quantity(text: str) -> str | None:
-    words = tokenize(text).words
-    return words[-1] if len(words) > 1 and words[-1] in UNITS and words[-2].isdigit() else None
+@lru_cache(maxsize=1 << 14)
+def _pattern(text: str) -> tuple[str, ...]:
+    return tuple("9" if word.isdigit() else word for word in tokenize(text).words)
 
 
-def _place_for(wanted: Piece, title: list[Piece | None], after: int, evidence: Evidence) -> int:
-    """After the query's previous word. A brand or a model goes no later than the first other value."""
-    if after >= 0:
-        return after + 1
-    is_name = [
-        bool(p and p.nodes) and evidence.is_identity[evidence.nodes.aspects[p.nodes[0]]]
-        for p in (wanted, *title)
-        if p
-    ]
-    if is_name[0] or not wanted.nodes:
-        return 0
-    return next((at for at, named in enumerate(is_name[1:]) if not named), len(title))
-
-
-def _fits(piece: Piece, brief: Brief, evidence: Evidence) -> bool:
-    """Whether a piece from another product's title may hold of this one."""
-    return all(
-        node in row(evidence.statistics.together, given)[0] for node in piece.nodes for given in brief.nodes
-    )
+def _unit(text: str) -> str | None:
+    pattern = _pattern(text)
+    return pattern[-1] if pattern[-2:-1] == ("9",) and pattern[-1] in PLAIN_UNITS else None

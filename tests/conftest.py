@@ -1,0 +1,60 @@
+"""Graphs that many tests share, and the rule that CI tolerates no skip."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+import kgrag
+from kgrag.demo.inventory import write_inventory
+from tests.helpers import SMALL_SHOP, build
+from tests.scripted_server import ScriptedServer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("gpu"):
+        report.outcome, report.longrepr = "failed", f"A skip is a failure in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _private_environment(monkeypatch, tmp_path):
+    """No test may reach the developer's endpoint, key or reply cache."""
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "user-cache")
+
+
+@pytest.fixture(scope="session")
+def shop_listings(tmp_path_factory):
+    return write_inventory(tmp_path_factory.mktemp("shop") / "listings.jsonl", each=400)
+
+
+@pytest.fixture(scope="session")
+def shop(shop_listings):
+    """The demo's phones, watches and sneakers."""
+    return kgrag.build(shop_listings, shop_listings.with_name("shop.kg"))
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """Few enough listings to count by hand."""
+    return build(SMALL_SHOP, tmp_path_factory.mktemp("small"), min_edge_count=1)
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer() as running:
+        yield running
+        running.shutdown()
+
+
+@pytest.fixture
+def with_model(shop, server):
+    """Opens the shop with the scripted server as its model."""
+    return lambda **limits: kgrag.open(shop.path, kgrag.Model("scripted", server.url, **limits))
