@@ -86,6 +86,15 @@ class Dataset:
             / 2**32
         )
 
+    def draw(self, cases: list[Case], limit: int | None) -> list[Case]:
+        """A random choice of test cases. It takes each title once before any twice."""
+        if limit is None or len(cases) <= limit:
+            return cases
+        firsts = {case.origin: case for case in reversed(cases)}
+        return sorted(
+            cases, key=lambda case: (firsts[case.origin] is not case, self.lot(case.origin, "limit"))
+        )[:limit]
+
     def build(self, path: Path, observer: Observer) -> Path:
         if not self.listings:
             raise InputError("There are too few listings with different titles to hold some out.")

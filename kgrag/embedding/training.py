@@ -1,7 +1,6 @@
 """Learns a vector for every node and every relation of a category."""
 
 from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
 
@@ -11,9 +10,10 @@ from kgrag.graph.model import Edges, Nodes
 
 DIMENSIONS = 48
 DEPTH = 3
-WALKS = 100_000
+WALKS = 200_000
 WALKS_A_NODE = (8, 100)
-EPOCHS = 2
+# One worker, because more would make the vectors differ from run to run.
+_WORD2VEC = {"sg": 1, "window": 4, "epochs": 3, "alpha": 0.1, "negative": 10, "min_count": 0, "workers": 1}
 _PYRDF2VEC_IMPORTS = (
     "pyrdf2vec",
     "aiohttp",
@@ -41,15 +41,7 @@ def embed(nodes: Nodes, edges: Edges, seed: int, embedder: str) -> Vectors:
         def walk(entities: list[str]) -> list[list[str]]:
             return sentences(nodes, edges, np.array(entities, np.intp).repeat(each), DEPTH, seed)
 
-        # One worker, because more would make the vectors differ from run to run.
-        options: dict[str, Any] = {
-            "vector_size": DIMENSIONS,
-            "sg": 1,
-            "window": 4,
-            "epochs": EPOCHS,
-            "alpha": 0.05,
-        }
-        options |= {"min_count": 0, "workers": 1, "seed": seed % 2**32}
+        options = {**_WORD2VEC, "vector_size": DIMENSIONS, "seed": seed % 2**32}
         entities = [str(node) for node in connected]
         if embedder == "pyRDF2Vec":
             from kgrag.embedding.rdf2vec import fit

@@ -19,7 +19,7 @@ from kgrag.inventory.listings import DEFAULT_CATEGORY, Listing
 from kgrag.llm.backend import require_local_extra
 from kgrag.progress import Observer
 from kgrag.settings import TASKS, Model, Prompting, Settings, Tuning, require_at_least
-from kgrag.tuning.examples import ExampleWriter
+from kgrag.tuning.writer import ExampleWriter
 
 CASES_WITH_A_MODEL = 150
 _LACKING = {
@@ -67,7 +67,7 @@ def evaluate(
     }
     training, cases = _part(everything, labelled)
     limit = limit or (CASES_WITH_A_MODEL if model else None)
-    exams = [Exam(task, _drawn(cases[task], limit, training), observer) for task in dict.fromkeys(tasks)]
+    exams = [Exam(task, training.draw(cases[task], limit), observer) for task in dict.fromkeys(tasks)]
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder, graph = Path(work or scratch), training.build(Path(scratch, "training.kg"), observer)
@@ -92,18 +92,6 @@ def _part(everything: Dataset, labelled: dict[str, list[Case]]) -> tuple[Dataset
     if "rewrite" not in labelled:
         cases["rewrite"] = everything.split()[1].cases("rewrite")
     return everything.without({case.origin for own in cases.values() for case in own}), cases
-
-
-def _drawn(cases: list[Case], limit: int | None, dataset: Dataset) -> list[Case]:
-    """A random choice. It takes a title once before any twice, since copies teach the score nothing."""
-    if limit is None or len(cases) <= limit:
-        return cases
-    firsts = {case.origin: at for at, case in reversed(list(enumerate(cases)))}
-    order = sorted(
-        range(len(cases)),
-        key=lambda at: (firsts[cases[at].origin] != at, dataset.lot(cases[at].origin, "limit")),
-    )
-    return [cases[at] for at in order[:limit]]
 
 
 def _graph_results(exams: list[Exam], path: Path, listings: int) -> Evaluation:

@@ -9,8 +9,8 @@ from kgrag.answering.tasks import DEFAULT_CONTEXT
 from kgrag.evaluation.exam import Exam
 from kgrag.evaluation.results import Row
 from kgrag.settings import Model, Tuning
-from kgrag.tuning.examples import ExampleWriter
 from kgrag.tuning.tune import Tuned, train_adapter
+from kgrag.tuning.writer import ExampleWriter
 
 
 def model_rows(

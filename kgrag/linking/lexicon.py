@@ -12,6 +12,7 @@ from kgrag.graph.model import Nodes
 from kgrag.text.tokens import Tokens, tokenize
 
 LONGEST_FORM = 12
+BARCODE_DIGITS = 11
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ def forms_of(spelling: str) -> Iterator[str]:
     if not 0 < len(tokens) <= LONGEST_FORM:
         return
     yield " ".join(tokens.words)
+    if spelling.isdecimal() and len(spelling) >= BARCODE_DIGITS:  # spreadsheets drop a barcode's zeros
+        yield from (spelling.lstrip("0").zfill(digits) for digits in range(BARCODE_DIGITS, 15))
     if " / " in spelling:  # two names of one thing
         yield from (" ".join(words) for name in spelling.split(" / ") if (words := tokenize(name).words))
     if "&" in spelling:

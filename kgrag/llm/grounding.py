@@ -77,7 +77,9 @@ def ground_extraction(
 
 
 def _find(facts: list[Fact], pair: tuple[str, str]) -> Fact | None:
-    return next((fact for fact in facts if (key(fact.aspect), key(fact.value)) == pair), None)
+    """A model often loses the inch mark of `3"`, which ends its JSON string."""
+    spellings = (pair, (pair[0], f"{pair[1]}in"))
+    return next((fact for fact in facts if (key(fact.aspect), key(fact.value)) in spellings), None)
 
 
 def _is_clashing(fact: Fact, others: list[Fact]) -> bool:

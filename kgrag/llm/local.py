@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import torch
+from transformers import DynamicCache
 
 from kgrag.errors import ReplyError
 from kgrag.llm.backend import Completion, Prompt
@@ -33,6 +35,10 @@ class LocalModel:
         self._constraints = Constraints(self._tokenizer, config.vocab_size)
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        # transformers renamed this argument within version 5.
+        self._cache_name = (
+            "cache" if "cache" in signature(self._model.forward).parameters else "past_key_values"
+        )
         self.batch_size = model.batch_size
         self.window = model.window or int(getattr(config, "max_position_embeddings", 2048))
         files = sorted(Path(model.name).glob("*.safetensors")) if Path(model.name).is_dir() else []
@@ -80,18 +86,11 @@ class LocalModel:
         """Unlike `generate`, this drops a row once it is done, so one long reply does not slow the rest."""
         device = self._model.device
         tokens, mask = left_padded([row.prompt for row in rows], self._tokenizer.pad_token_id, device)
-        cache = None
+        cache = DynamicCache(config=self._model.config)
         while rows:
             positions = (mask.cumsum(dim=1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
-            output = self._model(
-                tokens,
-                attention_mask=mask,
-                position_ids=positions,
-                past_key_values=cache,
-                use_cache=True,
-                logits_to_keep=1,
-            )
-            cache, logits = output.past_key_values, output.logits[:, -1]
+            inputs = {"attention_mask": mask, "position_ids": positions, self._cache_name: cache}
+            logits = self._model(tokens, use_cache=True, logits_to_keep=1, **inputs).logits[:, -1]
             chosen = self._constraints.mask(logits, [row.matcher for row in rows]).argmax(dim=1)
             going = [at for at, token in enumerate(chosen.tolist()) if self._extend(rows[at], token)]
             if 0 < len(going) < len(rows):

@@ -77,7 +77,8 @@ def pairs_of(aspects: Mapping[str, Sequence[str]]) -> list[str]:
 
 
 def _line(longest: int) -> dict[str, Any]:
-    return {"type": "string", "pattern": f"^.{{1,{longest}}}$"}
+    """A small model would start with "./", as strings in the JSON that it has read do."""
+    return {"type": "string", "pattern": f"^[^ ./].{{0,{longest - 1}}}$"}
 
 
 def _aspects(reply: Any) -> dict[str, list[str]]:

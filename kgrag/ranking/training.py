@@ -153,7 +153,7 @@ def _mark(table: Table, evidence: Evidence, truth: Sample, listings: Ints, whole
     scored = whole[candidates.text[first]] & ~evidence.is_item[candidates.aspect[first]]
     wanted = (truth.nodes[listings[whole]] @ ~evidence.is_item[nodes.aspects]).sum()
     wanted += sum(not evidence.is_item[aspect] for at in listings[whole] for aspect, _ in truth.rare[at])
-    checks = listing[first] % 6 == 0
+    checks = listing[first] % 10 == 0
     return _Marked(
         value_problem(table), right, slot_problem(table), given, slot, checks, scored, float(wanted)
     )

@@ -14,6 +14,8 @@ CHATTER = 0.5
 """A word that names no value loses this much of one title's vote, since it may be one seller's alone."""
 PHRASING = 0.3
 FULLNESS = 0.15
+PARTING = 0.04
+"""The cost of parting two words of the query that titles have side by side."""
 _EDGE = ""
 
 _Path = tuple[float, str, list[Piece]]
@@ -22,7 +24,9 @@ _Path = tuple[float, str, list[Piece]]
 class Consensus:
     """The weighted share of the titles that have each word, and each run of words."""
 
-    def __init__(self, titles: Sequence[Sequence[Piece]], weights: Sequence[float]) -> None:
+    def __init__(
+        self, titles: Sequence[Sequence[Piece]], weights: Sequence[float], query: Sequence[Piece]
+    ) -> None:
         total = sum(weights)
         merged: dict[tuple[str, ...], float] = defaultdict(float)
         for title, weight in zip(titles, weights, strict=True):
@@ -36,6 +40,7 @@ class Consensus:
                 self._runs[run] += weight
         self._titles = [(frozenset(words), weight) for words, weight in merged.items()]
         self._length = sum(len(words) * weight for words, weight in merged.items())
+        self._query_pairs = [pair for pair in pairwise(words_of(query)) if pair in self._runs]
         self._one_vote = weights[0] / total
 
     def worth(self, piece: Piece) -> float:
@@ -61,9 +66,14 @@ class Consensus:
         chatter = sum(
             not piece.nodes and self.words.get(piece.words[0], 0) <= self._one_vote for piece in pieces
         )
+        parted = len(set(self._query_pairs).difference(pairwise(words)))
         fullness = min(len(words) / max(self._length, 1), 1)
         return (
-            overlap + PHRASING * runs + FULLNESS * fullness - CHATTER * self._one_vote * chatter / len(words)
+            overlap
+            + PHRASING * runs
+            + FULLNESS * fullness
+            - PARTING * parted
+            - CHATTER * self._one_vote * chatter / len(words)
         )
 
     def _best(self, paths: list[_Path], word: str) -> tuple[float, list[Piece]]:

@@ -55,7 +55,7 @@ class Brief:
 class Tailor:
     """Alters titles to one brief. Of the pieces that the input lacks, it keeps only those that `admits` passes."""
 
-    def __init__(self, brief: Brief, evidence: Evidence, admits: Callable[[Piece], bool]) -> None:
+    def __init__(self, brief: Brief, evidence: Evidence, admits: Callable[[Piece, bool], bool]) -> None:
         self._admits = admits
         self._brief, self._evidence, self._aspects = brief, evidence, evidence.nodes.aspects
         self._units = {_unit(piece.text) for piece in brief.query_pieces if not piece.nodes} - {None}
@@ -90,7 +90,7 @@ class Tailor:
     def _may_hold(self, piece: Piece, is_exact: bool) -> bool:
         """Whether a piece of another title may hold of this item."""
         brief, together = self._brief, self._evidence.statistics.together
-        if not self._admits(piece):
+        if not self._admits(piece, is_exact):
             return False
         new = [node for node in piece.nodes if node not in brief.nodes]
         if any(self._aspects[node] in brief.aspects for node in new):

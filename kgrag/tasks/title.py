@@ -17,6 +17,7 @@ from kgrag.tasks.tailoring import Brief, Tailor
 TEMPLATES = 12
 THRIFTS = (0.0, 0.15)
 LEAST_WEIGHT = 0.01
+USUAL_WORD = 0.4
 MODEL_BONUS = 0.01
 
 
@@ -46,9 +47,15 @@ class TitleWriter:
 
         brief = Brief.of(subject, [piece for *_, piece in self._cutter.cut(subject.reading, links)], evidence)
         titles = [self._bank.title(listing) for listing in precedents.listings.tolist()]
-        consensus = Consensus(titles, precedents.weights.tolist())
+        consensus = Consensus(titles, precedents.weights.tolist(), brief.query_pieces)
         guesses = Guesses(evidence, precedents, titles, brief)
-        tailor = Tailor(brief, evidence, guesses.is_settled if strict else lambda _: True)
+
+        def admits(piece: Piece, is_exact: bool) -> bool:
+            """A plain word from another product's title, such as "Neo", may be part of its name."""
+            is_usual = is_exact or bool(piece.nodes) or consensus.words[piece.words[0]] >= USUAL_WORD
+            return is_usual and (not strict or guesses.is_settled(piece))
+
+        tailor = Tailor(brief, evidence, admits)
         templates = [
             (*own, 0.0) for own in _templates(titles, precedents, consensus, TEMPLATES + 3 * (count - 1))
         ]

@@ -15,7 +15,7 @@ from kgrag.llm.weights import best_dtype, left_padded, load_weights, prompt_ids
 from kgrag.progress import Observer
 from kgrag.settings import Tuning
 from kgrag.tuning.checkpoint import CHECKPOINT, restore_checkpoint, save_checkpoint
-from kgrag.tuning.examples import Example
+from kgrag.tuning.example import Example
 
 CHECKPOINT_SECONDS = 60
 _IGNORED = -100

@@ -17,7 +17,8 @@ from kgrag.llm.adapter import NOTE, AdapterNote
 from kgrag.llm.backend import require_local_extra
 from kgrag.progress import Observer
 from kgrag.settings import CPU_MODEL, GPU_MODEL, TASKS, Prompting, Settings, Tuning
-from kgrag.tuning.examples import Example, ExampleWriter
+from kgrag.tuning.example import Example
+from kgrag.tuning.writer import ExampleWriter
 
 MOST_TEST_EXAMPLES = 100
 

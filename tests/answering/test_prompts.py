@@ -36,7 +36,7 @@ def test_each_kind_of_context_can_be_chosen_or_left_out(shop, kind, sign):
 
 
 def test_no_context_leaves_the_graph_out(shop):
-    assert shop.extract("Apple A17 pro", context=(), show_prompt=True).prompt.endswith("</input>")
+    assert "iOS" not in shop.extract("Apple A17 pro", context=(), show_prompt=True).prompt
 
 
 def test_the_context_is_cut_to_the_window(with_model, server):

@@ -3,7 +3,6 @@
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,23 +16,9 @@ from kgrag.ontology.curation import default_curation
 from kgrag.progress import Observer
 from kgrag.settings import MAX_TITLE_LENGTH, REWRITES
 from kgrag.text.keys import key, tidy
+from kgrag.tuning.example import Example
 
 FOLDS = 5
-
-
-@dataclass(frozen=True)
-class Example:
-    prompt: str
-    reply: str
-
-    def as_chat(self) -> dict[str, list[dict[str, str]]]:
-        """The form that hosted tuning services take."""
-        return {
-            "messages": [
-                {"role": "user", "content": self.prompt},
-                {"role": "assistant", "content": self.reply},
-            ]
-        }
 
 
 class ExampleWriter:
