@@ -103,7 +103,7 @@ class Graph:
             yield Failure(error=str(answer)) if isinstance(answer, KgragError) else answer
 
     def sparql(self, query: str) -> dict[str, Any]:
-        """The results of a query, in the W3C's JSON form. `kg:`, `skos:` and the usual prefixes are declared."""
+        """A query's results, in the W3C's JSON form. `kg:` and the usual prefixes are declared."""
         return self._catalogue.store.query(query)
 
     def info(self) -> Info:

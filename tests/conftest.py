@@ -1,11 +1,13 @@
 """Graphs that many tests share, and the rule that CI tolerates no skip."""
 
 import os
+import sys
 
 import pytest
 from hypothesis import settings
 
 import kgrag
+from kgrag.cli.app import main
 from kgrag.demo.inventory import write_inventory
 from tests.helpers import SMALL_SHOP, build
 from tests.scripted_server import ScriptedServer
@@ -58,3 +60,17 @@ def server():
 def with_model(shop, server):
     """Opens the shop with the scripted server as its model."""
     return lambda **limits: kgrag.open(shop.path, kgrag.Model("scripted", server.url, **limits))
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs the command line in a scratch folder, and gives its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["kgrag", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return command

@@ -165,5 +165,5 @@ def _entry(version: Path, folder: Path, learner: Path) -> CategoryEntry:
 
 def _no_values(sources: list[str], settings: Settings) -> str:
     if settings.min_count > 1:
-        return f"No aspect value is in {settings.min_count} listings, so the graph would be empty. Lower --min-count."
-    return f'The listings in {", ".join(sources)} have no aspects. Give a column for each, or an "aspects" field.'
+        return f"No aspect value is in {settings.min_count} listings. Lower --min-count."
+    return f'The listings in {", ".join(sources)} have no aspects. Give a column for each, or "aspects".'

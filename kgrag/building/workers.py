@@ -16,7 +16,7 @@ IDLE_SECONDS = 20
 
 @contextmanager
 def workers() -> Iterator[Executor]:
-    """A pool that is killed if the block fails. Unlike multiprocessing, loky never reruns the caller's script."""
+    """A pool that is killed if the block fails. With loky, a user's script needs no main guard."""
     pool = loky.get_reusable_executor(
         max_workers=min(loky.cpu_count(), MOST_WORKERS),
         timeout=IDLE_SECONDS,

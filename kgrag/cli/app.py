@@ -42,7 +42,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """A knowledge graph of a shop's listings that fills in item specifics, writes titles and rescues searches."""
+    """Fill in item specifics, write titles and rescue searches, from a graph of a shop's listings."""
 
 
 def main() -> None:

@@ -169,14 +169,9 @@ def tune(
     if json:
         show_json(tuned.to_dict())
     elif export:
-        show(
-            f"Wrote {tuned.examples:,} examples to {output / 'train.jsonl'}, and {tuned.test_examples:,} to test.jsonl."
-        )
+        show(f"Wrote {tuned.examples:,} training and {tuned.test_examples:,} test examples to {output}.")
     else:
-        show(
-            f"Tuned {tuned.model} on {tuned.examples:,} examples. Use it with: kgrag {task} GRAPH TEXT --model {output}"
-        )
+        show(f"Tuned {tuned.model} on {tuned.examples:,} examples.")
         if tuned.test_examples:
-            show(
-                f"The loss on {tuned.test_examples:,} held-out examples went from {tuned.loss_before} to {tuned.loss_after}."
-            )
+            show(f"The loss on held-out examples went from {tuned.loss_before} to {tuned.loss_after}.")
+        show(f"Use it with: kgrag {task} GRAPH TEXT --model {output}")

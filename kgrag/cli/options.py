@@ -42,7 +42,7 @@ class GraphOptions:
     min_edge_count: Annotated[
         int | None,
         Option(
-            help="Keep the pairs that are in this many listings. By default only large categories are thinned."
+            help="Keep the pairs that are in this many listings. By default large categories are thinned."
         ),
     ] = None
     seed: Seed = Settings.seed

@@ -28,9 +28,8 @@ def show_info(info: Info) -> None:
         for c in info.by_category
     ]
     show(table(["Category", "Listings", "Aspects", "Nodes", "Edges"], rows), summary(info))
-    show(
-        f"Version {info.version}, built {info.built} from {', '.join(info.sources)}. Embedded with {info.embedder}."
-    )
+    show(f"Version {info.version}, built {info.built} from {', '.join(info.sources)}.")
+    show(f"Embedded with {info.embedder}.")
 
 
 def summary(info: Info) -> str:

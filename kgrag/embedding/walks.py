@@ -22,7 +22,7 @@ def weighted_walks(counts: Sparse, starts: Ints, depth: int, random: np.random.G
 
 
 def sentences(nodes: Nodes, edges: Edges, starts: Ints, depth: int, seed: int) -> list[list[str]]:
-    """Walks as RDF2Vec reads them: entity, relation, entity and so on. An edge's relation is its target's aspect."""
+    """Walks for RDF2Vec: entity, relation, entity and so on. The relation is the target's aspect."""
     random = np.random.default_rng(seed)
     walks = weighted_walks(edges.counts, random.permutation(starts), depth, random)
     tokens = np.empty((len(walks), 2 * depth + 1), np.int32)

@@ -36,7 +36,7 @@ def by_aspect(cases: Sequence[Case], found: Sequence[Aspects]) -> list[AspectRes
 def by_confidence(
     cases: Sequence[Case], answers: Sequence[Extraction | Failure]
 ) -> tuple[list[Point], list[Bin]]:
-    """The precision-recall curve and the calibration. A fact is judged only if its listing gives its aspect."""
+    """The precision-recall curve and the calibration, of the facts whose aspect the listing gives."""
     judged, wanted = [], 0
     for case, answer in zip(cases, answers, strict=True):
         truth = scored_pairs(case.expected)

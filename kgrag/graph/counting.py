@@ -26,7 +26,8 @@ _KEPT = """SELECT meaning, count(*) AS listings, CAST(row_number() OVER (ORDER B
            FROM holdings GROUP BY meaning HAVING count(*) >= $least"""
 _STOCK = "SELECT node, listing FROM holdings JOIN kept USING (meaning)"
 _ASPECTS = """SELECT aspect, count(*), count(CASE WHEN given > 1 THEN 1 END)
-              FROM (SELECT aspect, count(*) AS given FROM holdings GROUP BY aspect, listing) GROUP BY aspect"""
+              FROM (SELECT aspect, count(*) AS given FROM holdings GROUP BY aspect, listing)
+              GROUP BY aspect"""
 _PAIRS = """SELECT a.node AS a, b.node AS b, CAST(count(*) AS INT) AS listings
             FROM stock a JOIN stock b ON a.listing = b.listing AND a.node < b.node GROUP BY a.node, b.node"""
 _SAMPLED_TITLES = "SELECT title FROM listings JOIN sampled USING (listing) ORDER BY place"

@@ -86,7 +86,8 @@ def _drop_replaced(db: duckdb.DuckDBPyConnection) -> list[BadRow]:
         """CREATE TABLE replaced AS
            SELECT position, source, line, id, last(source || ':' || line) OVER same_id AS successor
            FROM listings WHERE id IS NOT NULL
-           WINDOW same_id AS (PARTITION BY id ORDER BY position ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)
+           WINDOW same_id AS (PARTITION BY id ORDER BY position
+                              ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)
            QUALIFY successor IS NOT NULL"""
     )
     db.execute("DELETE FROM listings WHERE position IN (SELECT position FROM replaced)")
@@ -111,7 +112,8 @@ def _split_off(
     folder = parent / digest(key)
     folder.mkdir()
     rows = db.sql(
-        """SELECT (row_number() OVER (ORDER BY position) - 1)::INTEGER AS listing, * EXCLUDE (position, category_key)
+        """SELECT (row_number() OVER (ORDER BY position) - 1)::INTEGER AS listing,
+                  * EXCLUDE (position, category_key)
            FROM listings WHERE category_key = ? ORDER BY position""",
         params=[key],
     ).to_arrow_reader(BATCH)

@@ -53,7 +53,7 @@ def load_weights(name: str) -> tuple[Any, Any]:
 
 
 def prompt_ids(tokenizer: Any, text: str) -> list[int]:
-    """A user's turn and the opening of the model's. A listing cannot end the turn by spelling a control token."""
+    """A user's turn and the opening of the model's. Text that spells a control token stays text."""
     for token in tokenizer.added_tokens_decoder.values():
         if token.special and token.content in text:
             text = text.replace(token.content, " ".join(token.content))

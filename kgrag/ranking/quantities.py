@@ -16,7 +16,7 @@ FEWEST_TITLES = 3
 
 
 def unit_owners(nodes: Nodes, lexicon: Lexicon, reliability: Reliability) -> dict[str, tuple[int, float]]:
-    """For each unit, the aspect that it most often gave, and that aspect's share of the times that it gave any."""
+    """For each unit, the aspect that titles most often give in it, and that aspect's share."""
     right: dict[str, Counter[int]] = defaultdict(Counter)
     for sense in (reliability.right[:, Place.ALONE] > 0).nonzero()[0].tolist():
         *number, unit = lexicon.forms[lexicon.sense_forms[sense]].split()
@@ -35,7 +35,7 @@ def unit_owners(nodes: Nodes, lexicon: Lexicon, reliability: Reliability) -> dic
 def quantities(
     batch: Batch, owners: dict[str, tuple[int, float]]
 ) -> Iterator[tuple[int, int, int, int, float]]:
-    """The text, start, stop, aspect and chance of each quantity that is the only one in its unit and no form."""
+    """The text, start, stop, aspect and chance of each unlinked quantity that is alone in its unit."""
     for text, reading in enumerate(batch.readings):
         tokens, offset = reading.tokens, int(batch.offsets[text])
         places = [

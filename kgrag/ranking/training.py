@@ -205,7 +205,7 @@ def _boost(problem: Problem, truth: Bools, used: Bools, checks: Bools, seed: int
 
 
 def _best_threshold(chance: Floats, right: Bools, wanted: float) -> float:
-    """With calibrated chances, F1 peaks at a threshold of half that F1. The one in training is a little high."""
+    """With calibrated chances, F1 peaks at a threshold of half itself. In training it is a little high."""
     hits = np.cumsum(right[np.argsort(-chance)])
     best_f1 = np.max(2 * hits / (np.arange(1, len(hits) + 1) + wanted), initial=0)
     return max(0.47 * float(best_f1), 0.3)

@@ -53,7 +53,7 @@ class FactWriter:
         )
 
     def _keeps_unit(self, aspect: int, typed: str, node: int) -> bool:
-        """Where sellers copy an aspect from the title, "3 Ounce" stays as typed and does not become "3 oz"."""
+        """Where sellers copy an aspect from the title, "3 Ounce" does not become "3 oz"."""
         traits, nodes = self._evidence.aspect_traits, self._evidence.nodes
         is_free_text = traits["usually_stated"][aspect] > 0.9 and traits["usually_new"][aspect] > 0.15
         return bool(is_free_text and typed[0].isdigit() and nodes.find(aspect, typed) == node)

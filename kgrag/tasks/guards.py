@@ -50,7 +50,7 @@ def _is_familiar(evidence: Evidence, clues: Clues) -> Bools:
 def _uncontradicted(
     evidence: Evidence, clues: Clues, table: Table, confidence: Floats, in_own_words: Bools
 ) -> Floats:
-    """Where the title clearly states a single-valued aspect, what was believed of other values goes to that one.
+    """Where the title clearly states a single-valued aspect, the belief in other values goes to that one.
 
     A value that has the stated words is no contradiction but a refinement, as "16.1 MP" is of "16 MP".
     """

@@ -29,7 +29,7 @@ class Precedents:
 
 
 def find_precedents(evidence: Evidence, reading: Reading, spans: dict[int, range]) -> Precedents:
-    """Weigh each listing by how little of the query it lacks. `spans` has the words of each node of the input.
+    """Weigh each listing by how little of the query it lacks. `spans` has the words of each given node.
 
     A listing has a word if its title does, or if it has the value that the word names.
     """

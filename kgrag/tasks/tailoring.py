@@ -53,7 +53,7 @@ class Brief:
 
 
 class Tailor:
-    """Alters titles to one brief. Of the pieces that the input lacks, it keeps only those that `admits` passes."""
+    """Alters titles to one brief. It adds only the pieces that `admits` passes."""
 
     def __init__(self, brief: Brief, evidence: Evidence, admits: Callable[[Piece, bool], bool]) -> None:
         self._admits = admits
@@ -110,7 +110,7 @@ class Tailor:
         return any(own.nodes and set(own.words) < set(piece.words) for own in self._brief.query_pieces)
 
     def _replaces(self, wanted: Piece, piece: Piece) -> bool:
-        """Whether they give one aspect, one has the other in it, or they are alike, as "D3100" and "D9999" are."""
+        """Whether they give one aspect, one holds the other, or they are alike as "D3100" and "D99" are."""
         aspects = {self._aspects[node] for node in wanted.nodes} | {self._brief.known_pieces.get(wanted)}
         if any(self._aspects[node] in aspects for node in piece.nodes) or key(piece.text) == key(wanted.text):
             return True

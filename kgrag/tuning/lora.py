@@ -48,7 +48,7 @@ class Trainer:
         """Examples in one pass. It halves when memory runs out, and a step then takes several passes."""
 
     def train(self, examples: Sequence[Example], folder: Path, observer: Observer) -> int:
-        """Train, or go on from the folder's checkpoint, and save the adapter. Gives the step that it began at."""
+        """Train from the folder's checkpoint, if any, and save the adapter. Gives the first step."""
         batches = self._schedule(self._encode(examples))
         parameters = [parameter for parameter in self._model.parameters() if parameter.requires_grad]
         optimizer = torch.optim.AdamW(parameters, weight_decay=0)

@@ -70,9 +70,8 @@ def tune(
     )
     cases = read_cases(task, Path(labelled), encoding, observer.skip) if labelled else everything.cases(task)
     if not cases:
-        raise InputError(
-            f"There is nothing to learn the {task} task from. Give --labelled{' or --search-log' * (task == 'rewrite')}."
-        )
+        options = "--search-log or --labelled" if task == "rewrite" else "--labelled"
+        raise InputError(f"There is nothing to learn the {task} task from. Give {options}.")
     held = [case for case in cases if everything.lot(case.origin) < TEST_SHARE]
     training = everything.without({case.origin for case in held})
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

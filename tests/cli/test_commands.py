@@ -4,22 +4,7 @@ import sys
 
 import pytest
 
-from kgrag.cli.app import main
 from tests.helpers import SMALL_SHOP, write_lines
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    """Runs the command line in a scratch folder, and gives its status, output and messages."""
-    monkeypatch.chdir(tmp_path)
-
-    def command(*arguments):
-        monkeypatch.setattr(sys, "argv", ["kgrag", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return command
 
 
 def test_the_demo_answers_the_papers_three_examples(run):
