@@ -69,6 +69,8 @@ class Fact(Record):
     evidence: str
     span: tuple[int, int] | None = None
     support: Support | None = None
+    is_close_call: bool = field(default=False, repr=False, compare=False)
+    """Whether it only just missed `aspects`."""
 
 
 @dataclass(frozen=True, kw_only=True)

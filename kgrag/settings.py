@@ -79,6 +79,8 @@ class Prompting:
     """Put the prompt in the answer. This works without a model too."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.context, str):
+            object.__setattr__(self, "context", (self.context,))
         for kind in self.context or ():
             if kind not in CONTEXT_KINDS:
                 raise unknown_name("A prompt", "kind of context", kind, CONTEXT_KINDS)

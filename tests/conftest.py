@@ -8,7 +8,7 @@ from hypothesis import settings
 
 import kgrag
 from kgrag.cli.app import main
-from kgrag.demo.inventory import write_inventory
+from kgrag.demo.inventory import synthetic_listings, write_inventory
 from tests.helpers import SMALL_SHOP, build
 from tests.scripted_server import ScriptedServer
 
@@ -74,3 +74,10 @@ def run(monkeypatch, capsys, tmp_path):
         return stop.value.code, *capsys.readouterr()
 
     return command
+
+
+@pytest.fixture(scope="session")
+def close_call(shop):
+    """An extraction whose best runner-up only just missed an aspect that is still empty."""
+    answers = shop.extract([" ".join(row["title"].split()[:3]) for row in synthetic_listings(40, seed=5)])
+    return next(a for a in answers for f in a.runners_up[:1] if f.is_close_call and f.aspect not in a.aspects)

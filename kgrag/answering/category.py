@@ -89,7 +89,7 @@ class Category:
 
     @cached_property
     def title_writer(self) -> TitleWriter:
-        return TitleWriter(self.evidence, self.linker, load(TitleBank, self.folder))
+        return TitleWriter(self.evidence, self.linker, self.slot_finder, load(TitleBank, self.folder))
 
     @cached_property
     def slot_finder(self) -> SlotFinder:

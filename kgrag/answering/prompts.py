@@ -25,7 +25,7 @@ _TAG_OPENING = re.compile(r"<(?=\s*[/|｜A-Za-z])")
 
 
 @dataclass(frozen=True)
-class Case:
+class Answered:
     """An input, with the graph's own answer to it."""
 
     category: Category
@@ -41,12 +41,12 @@ class Prompter:
     window: int
     count_tokens: Callable[[str], float]
 
-    def prompt(self, task: ModelTask[Any], case: Case, kinds: Sequence[str]) -> Prompt:
+    def prompt(self, task: ModelTask[Any], own: Answered, kinds: Sequence[str]) -> Prompt:
         """Lines are taken off the end of the context until the reply has room."""
-        request = case.subject.request
+        request = own.subject.request
         form = task.form(request)
         max_tokens = min(form.max_tokens if form else FREE_TEXT_TOKENS, self.window // 2)
-        lines = [line for line in map(fenced, self._context(task, case, kinds)) if line]
+        lines = [line for line in map(fenced, self._context(task, own, kinds)) if line]
         values = {
             "task": task,
             "input": fenced(request.text),
@@ -63,19 +63,19 @@ class Prompter:
                 )
             lines.pop()
 
-    def _context(self, task: ModelTask[Any], case: Case, kinds: Sequence[str]) -> list[str]:
-        if case.answer.category is None:
+    def _context(self, task: ModelTask[Any], own: Answered, kinds: Sequence[str]) -> list[str]:
+        if own.answer.category is None:
             return []
         parts = []
         if "candidates" in kinds:
-            answer = Extract().answer(case.category, case.subject) if isinstance(task, Ask) else case.answer
+            answer = Extract().answer(own.category, own.subject) if isinstance(task, Ask) else own.answer
             parts.append(self.templates.render("prompts/candidates.jinja", answer=answer))
         if "neighbours" in kinds or "similar" in kinds:
             neighbours, similar = (None if kind in kinds else 0 for kind in ("neighbours", "similar"))
             size = Size(neighbours, similar, PROMPT_CONTEXT_TOKENS)
-            parts.append(case.category.context(case.subject, size).text)
+            parts.append(own.category.context(own.subject, size).text)
         if "listings" in kinds:
-            listings = _similar_listings(case.category, case.subject)
+            listings = _similar_listings(own.category, own.subject)
             parts.append(self.templates.render("prompts/listings.jinja", listings=listings, task=task))
         return "\n".join(parts).splitlines()
 

@@ -94,8 +94,8 @@ class Extract(ModelTask[Extraction]):
         return ground_extraction(answer, said, subject, category.evidence, self.min_confidence)
 
     def is_unsure(self, answer: Extraction) -> bool:
-        """Whether there is nothing, or more than one close call for a model to tip."""
-        return not answer.facts or len(answer.runners_up) > 1
+        """Whether there is a close call for a model to tip."""
+        return any(fact.is_close_call for fact in answer.facts + answer.runners_up)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def index_category(folder: Path) -> Counter[int]:
     lexicon, readings = learn_lexicon(nodes, sample, curation)
     evidence = Evidence.gather(nodes, lexicon, curation, sample, readings)
     linker = Linker(nodes, load(Edges, folder), lexicon, evidence.reliability)
-    bank = bank_titles(readings, linker, nodes, curation)
+    bank = bank_titles(readings, linker, evidence)
     for record in (
         lexicon,
         evidence.reliability,

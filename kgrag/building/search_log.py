@@ -9,6 +9,7 @@ from kgrag.answering.catalogue import Catalogue
 from kgrag.answering.category import Category
 from kgrag.errors import BadRow, InputError
 from kgrag.inventory.rows import read_rows
+from kgrag.ontology.iris import digest
 from kgrag.tasks.request import Request
 
 
@@ -20,6 +21,8 @@ class Reformulation:
     target: str
     source: str
     line: int
+    origin: str = ""
+    """Names this row of this log, wherever the log is kept."""
 
 
 def read_search_log(path: Path, encoding: str | None, skip: Callable[[BadRow], None]) -> list[Reformulation]:
@@ -36,7 +39,8 @@ def read_search_log(path: Path, encoding: str | None, skip: Callable[[BadRow], N
         skip(row)
     if not log:
         raise InputError(f"{path} has no rows with a query and a target. {first_bad or ''}".strip())
-    return log
+    contents = digest(repr([(entry.query.text, entry.target) for entry in log]))
+    return [replace(entry, origin=f"{contents}:{number}") for number, entry in enumerate(log)]
 
 
 def switches_in(

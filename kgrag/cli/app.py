@@ -1,5 +1,6 @@
 """Gathers the commands, and turns a failure into one message."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -46,6 +47,8 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the terminal cannot show must not end a run
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="kgrag")
     except KgragError as error:

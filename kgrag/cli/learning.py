@@ -117,6 +117,8 @@ def eval_(
         show(f"The graph has {evaluation.listings:,} listings. Figures are percentages, with 95% intervals.")
         for own in tables(evaluation):
             show("", plain(own.heading, "bold"), *([table(own.headers, own.rows)] if own.rows else []))
+    if evaluation.model_calls is not None:
+        tell(f"Model calls: {evaluation.model_calls:,}.", "dim")
     if report:
         report.write_text(report_html(evaluation), encoding="utf-8")
         tell(f"Wrote {report}.")

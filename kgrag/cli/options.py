@@ -51,7 +51,7 @@ class GraphOptions:
 @dataclass(frozen=True)
 class InputOptions:
     input: Annotated[
-        Path | None, Option(metavar="FILE", help="Answer each row of a JSON Lines, CSV or Parquet file.")
+        Path | None, Option(metavar="FILE", help="Answer each row of this file, or each line of a .txt file.")
     ] = None
     category: Annotated[str | None, Option(help="The category. By default it is found from the text.")] = None
     known: Annotated[

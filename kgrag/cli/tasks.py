@@ -9,8 +9,8 @@ import kgrag
 from kgrag.cli.options import GraphPath, GroundingOptions, InputOptions, ModelOptions, PromptOptions
 from kgrag.cli.output import show, show_json, tell
 from kgrag.cli.views import show_answer
-from kgrag.errors import BadRow, InputError
-from kgrag.inventory.rows import read_rows
+from kgrag.errors import InputError
+from kgrag.inventory.rows import read_inputs
 from kgrag.settings import CONTEXT_TOKENS, MAX_TITLE_LENGTH, REWRITES
 
 Text = Annotated[str | None, Argument(help="The text, unless --input is given.", show_default=False)]
@@ -138,10 +138,7 @@ def _run(
     if (text is None) == (inputs.input is None):
         raise InputError("Give either a text or --input FILE.")
     graph = kgrag.open(path, model.chosen(), templates=inputs.templates or ())
-    rows: Any = [text]
-    if inputs.input:
-        read = read_rows(inputs.input, ["title", "query"], inputs.encoding)
-        rows = (row if isinstance(row, BadRow) else dict(row.fields) for row in read)
+    rows = read_inputs(inputs.input, inputs.encoding) if inputs.input else [text or ""]
     answers = graph.stream(task, rows, category=inputs.category, known=inputs.known_aspects(), **options)
     number = failures = 0
     try:
@@ -156,7 +153,8 @@ def _run(
                 show_json(answer.to_dict())
             elif not isinstance(answer, kgrag.Failure):
                 show_answer(answer)
-                show(*[""] * bool(inputs.input))
+                if inputs.input:
+                    show("")
     finally:
         tell_usage(graph)
     if not number:
@@ -172,3 +170,8 @@ def tell_usage(graph: "kgrag.Graph") -> None:
     if usage.calls or usage.cached:
         tokens = f"{usage.prompt_tokens:,} tokens in and {usage.reply_tokens:,} out"
         tell(f"Model calls: {usage.calls:,}, with {tokens}. Replies from the cache: {usage.cached:,}.", "dim")
+    if usage.unanswered:
+        tell(
+            f"Inputs that the model did not answer: {usage.unanswered:,}. Run again to ask just those.",
+            "yellow",
+        )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import singledispatch
 from typing import Any
 
-from kgrag.answers import Answer, Context, Draft, Extraction, Info, Reply, Rewrites, Title
+from kgrag.answers import Answer, Context, Draft, Extraction, Fact, Info, Reply, Rewrites, Title
 from kgrag.cli.output import plain, show, table
 
 
@@ -56,13 +56,18 @@ def _(answer: Extraction) -> Iterator[Any]:
             fact.value,
             fact.source,
             f"{min(fact.confidence, 0.99) if fact.span or fact.support else fact.confidence:.0%}",
-            fact.evidence
-            + ("" if fact.value in answer.aspects.get(fact.aspect, ()) else " (sellers seldom give it)"),
+            fact.evidence + _left_out(fact, answer),
         )
         for fact in answer.facts
     ]
     if rows:
         yield table(["Aspect", "Value", "Source", "Confidence", "Evidence"], rows)
+
+
+def _left_out(fact: Fact, answer: Extraction) -> str:
+    if fact.value in answer.aspects.get(fact.aspect, ()):
+        return ""
+    return " (unconfirmed)" if fact.source == "model" else " (sellers seldom give it)"
 
 
 @_body.register

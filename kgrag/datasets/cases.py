@@ -43,10 +43,6 @@ def title_origin(title: str) -> str:
     return " ".join(tokenize(title).words)
 
 
-def log_origin(entry: Reformulation) -> str:
-    return f"{entry.source}:{entry.line}"
-
-
 def extraction_cases(listings: Iterable[Listing]) -> list[Case]:
     return [Case(_request(x.title, x), x.aspects, title_origin(x.title)) for x in listings]
 
@@ -57,7 +53,7 @@ def title_cases(listings: Iterable[Listing]) -> list[Case]:
 
 
 def rewrite_cases(log: Iterable[Reformulation]) -> list[Case]:
-    return [Case(entry.query, entry.target, log_origin(entry)) for entry in log]
+    return [Case(entry.query, entry.target, entry.origin) for entry in log]
 
 
 def query_for(title: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from hashlib import blake2b
 from pathlib import Path
 
 from kgrag.building.pipeline import Build
@@ -12,7 +11,6 @@ from kgrag.datasets.cases import (
     Case,
     extraction_cases,
     good,
-    log_origin,
     rewrite_cases,
     title_cases,
     title_origin,
@@ -20,10 +18,12 @@ from kgrag.datasets.cases import (
 from kgrag.errors import BadRow, InputError
 from kgrag.inventory.listings import Listing, read_listings
 from kgrag.inventory.staging import LISTINGS, staged_listings
+from kgrag.ontology.iris import digest
 from kgrag.progress import Observer
 from kgrag.settings import Settings
 from kgrag.storage.folder import Version
 from kgrag.storage.manifest import SEARCH_LOG
+from kgrag.text.keys import key
 
 TEST_SHARE = 0.2
 
@@ -53,8 +53,16 @@ class Dataset:
             if not log and (version.path / SEARCH_LOG).exists():
                 log = read_search_log(version.path / SEARCH_LOG, None, skip)
             listings = [listing for file in files for listing in staged_listings(file)]
-            return cls(listings, log, replace(version.manifest.settings, seed=settings.seed))
-        latest = {x.id or at: x for at, x in enumerate(good(read_listings(sources, encoding), skip))}
+            chosen = {
+                name: value for name, value in vars(settings).items() if value != getattr(Settings, name)
+            }
+            return cls(listings, log, replace(version.manifest.settings, **chosen))
+        latest: dict[tuple[str, str | int], Listing] = {}
+        for at, listing in enumerate(good(read_listings(sources, encoding), skip)):
+            identity = key(listing.category), listing.id or at
+            if old := latest.get(identity):
+                skip(BadRow(old.source, old.line, f'is replaced by a later row with the id "{old.id}"'))
+            latest[identity] = listing
         if not latest:
             raise InputError(f"There are no listings in {', '.join(map(str, sources))}.")
         return cls(list(latest.values()), log, settings)
@@ -66,7 +74,7 @@ class Dataset:
 
     def split(self) -> tuple["Dataset", "Dataset"]:
         """Four fifths to learn from and one to test on. Listings with one title stay together."""
-        origins = {*self._origins, *map(log_origin, self.log)}
+        origins = {*self._origins, *(entry.origin for entry in self.log)}
         held = {origin for origin in origins if self.lot(origin) < TEST_SHARE}
         return self.without(held), self.without(origins - held)
 
@@ -75,16 +83,12 @@ class Dataset:
             x for x, origin in zip(self.listings, self._origins, strict=True) if origin not in origins
         ]
         return replace(
-            self, listings=listings, log=[entry for entry in self.log if log_origin(entry) not in origins]
+            self, listings=listings, log=[entry for entry in self.log if entry.origin not in origins]
         )
 
     def lot(self, origin: str, draw: str = "test") -> float:
         """A number from 0 to 1 that depends only on the origin, the seed and the name of the draw."""
-        line = origin.rpartition(":")[2]  # a log row's lot must not depend on where its file lies
-        return (
-            int.from_bytes(blake2b(f"{self.settings.seed} {draw} {line}".encode(), digest_size=4).digest())
-            / 2**32
-        )
+        return int(digest(f"{self.settings.seed} {draw} {origin}"), 16) / 2**64
 
     def draw(self, cases: list[Case], limit: int | None) -> list[Case]:
         """A random choice of test cases. It takes each title once before any twice."""

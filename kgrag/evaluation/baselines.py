@@ -1,6 +1,6 @@
 """The simple answers that kgrag's own must beat."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -77,7 +77,7 @@ def _similar(category: Category, subject: Subject) -> list[tuple[int, float]]:
 
 
 def _voted_aspects(category: Category, subject: Subject) -> dict[str, list[str]]:
-    votes: dict[int, float] = Counter()
+    votes: dict[int, float] = defaultdict(float)
     for listing, weight in _similar(category, subject):
         for node in row(category.evidence.sample.nodes, listing)[0].tolist():
             votes[node] += weight

@@ -1,36 +1,50 @@
 """Looks closer at the graph's own answers: by aspect, by confidence, and where they are worst."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from kgrag.answers import Extraction, Failure
 from kgrag.datasets.cases import Case
-from kgrag.evaluation.metrics import Aspects, extraction_scores, is_recalled, jaccard, loosely, scored_pairs
+from kgrag.evaluation.metrics import (
+    Aspects,
+    Pair,
+    extraction_scores,
+    is_recalled,
+    jaccard,
+    loosely,
+    scored_pairs,
+)
 from kgrag.evaluation.results import AspectResult, Bin, Mistake, Point
 
 MOST_ASPECTS = 15
 MOST_MISTAKES = 15
 
 
-def by_aspect(cases: Sequence[Case], found: Sequence[Aspects]) -> list[AspectResult]:
-    """The aspects that most listings give."""
-    expected, given = [scored_pairs(case.expected) for case in cases], [scored_pairs(own) for own in found]
+def by_aspect(
+    cases: Sequence[Case], found: Sequence[Aspects | None], rivals: Mapping[str, Sequence[Aspects | None]]
+) -> list[AspectResult]:
+    """The aspects that most listings give, with each rival's F1 on them."""
     names = {loosely(name): name for case in reversed(cases) for name in case.expected}
+    expected, own = ([scored_pairs(x or {}) for x in side] for side in ([c.expected for c in cases], found))
+    others = {system: [scored_pairs(x or {}) for x in side] for system, side in rivals.items()}
     listings = Counter(name for pairs in expected for name in sorted({name for name, _ in pairs}))
     results = []
     for name, _ in listings.most_common(MOST_ASPECTS):
-        truth, own = (
-            [{pair for pair in pairs if pair[0] == name} for pairs in side] for side in (expected, given)
-        )
-        results.append(
-            AspectResult(
-                aspect=names[name], values=sum(map(len, truth)), scores=extraction_scores(truth, own)
-            )
-        )
+        truth = _only(name, expected)
+        scores = extraction_scores(truth, _only(name, own))
+        scores |= {
+            f"F1: {system}": extraction_scores(truth, _only(name, side))["F1"]
+            for system, side in others.items()
+        }
+        results.append(AspectResult(aspect=names[name], values=sum(map(len, truth)), scores=scores))
     return results
+
+
+def _only(aspect: str, listings: list[set[Pair]]) -> list[set[Pair]]:
+    return [{pair for pair in pairs if pair[0] == aspect} for pairs in listings]
 
 
 def by_confidence(

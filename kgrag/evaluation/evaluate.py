@@ -13,7 +13,7 @@ from kgrag.errors import unknown_name
 from kgrag.evaluation.baselines import BASELINES, Baselines
 from kgrag.evaluation.diagnostics import by_aspect, by_confidence, worst_mistakes
 from kgrag.evaluation.exam import Exam
-from kgrag.evaluation.models import model_rows
+from kgrag.evaluation.models import FourSettings
 from kgrag.evaluation.results import Evaluation, TaskResult
 from kgrag.inventory.listings import DEFAULT_CATEGORY, Listing
 from kgrag.llm.backend import require_local_extra
@@ -22,6 +22,8 @@ from kgrag.settings import TASKS, Model, Prompting, Settings, Tuning, require_at
 from kgrag.tuning.writer import ExampleWriter
 
 CASES_WITH_A_MODEL = 150
+FEW_CASES = 30
+GRAPH_ONLY = "kgrag, graph only"
 _LACKING = {
     "extract": "there are no test listings",
     "title": "there are no test titles of more than five words",
@@ -51,7 +53,7 @@ def evaluate(
     leaves out the tuned ones. `work` is a folder that keeps adapters and replies for a run that resumes.
     """
     observer, model = observer or Observer(), Model(model) if isinstance(model, str) else model
-    Prompting(context)
+    context = Prompting(context).context
     require_at_least(1, limit=limit)
     for task in {*tasks, *(tests or ())}.difference(TASKS):
         raise unknown_name("An evaluation", "task", task, TASKS)
@@ -72,11 +74,15 @@ def evaluate(
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder, graph = Path(work or scratch), training.build(Path(scratch, "training.kg"), observer)
         evaluation = _graph_results(exams, graph, len(training.listings))
-        writer = ExampleWriter(training, graph, Path(scratch), observer)
+        if model is None:
+            return evaluation
+        four = FourSettings(
+            model, graph, ExampleWriter(training, graph, Path(scratch), observer), tuning, folder
+        )
         for exam, result in zip(exams, evaluation.tasks, strict=True):
-            if model and exam.cases:
-                result.rows.extend(model_rows(exam, graph, model, context, tuning, writer, folder))
-    return evaluation
+            if exam.cases:
+                result.rows.extend(four.rows(exam, context))
+        return replace(evaluation, model_calls=four.calls)
 
 
 def _part(everything: Dataset, labelled: dict[str, list[Case]]) -> tuple[Dataset, dict[str, list[Case]]]:
@@ -95,25 +101,27 @@ def _part(everything: Dataset, labelled: dict[str, list[Case]]) -> tuple[Dataset
 
 
 def _graph_results(exams: list[Exam], path: Path, listings: int) -> Evaluation:
-    graph, baselines, evaluation = api.open(path), Baselines(path), Evaluation(listings=listings, tasks=[])
+    graph, baselines = api.open(path), Baselines(path)
+    evaluation = Evaluation(listings=listings, tasks=[])
     for exam in exams:
-        if not exam.cases:
-            evaluation.tasks.append(
-                TaskResult(task=exam.task, cases=0, note=f"not measured: {_LACKING[exam.task]}")
-            )
+        task, cases = exam.task, exam.cases
+        if not cases:
+            evaluation.tasks.append(TaskResult(task=task, cases=0, note=f"not measured: {_LACKING[task]}"))
             continue
-        list(graph.stream(exam.task, [exam.cases[0].row]))  # so that loading is not timed
-        row, answers = exam.sit("kgrag, graph only", graph)
-        rows = [
-            exam.sit_baseline(name, baselines.answerer(baseline))
-            for name, baseline in BASELINES[exam.task].items()
-        ]
-        mistakes = worst_mistakes(exam.task, exam.cases, answers)
-        evaluation.tasks.append(
-            TaskResult(task=exam.task, cases=len(exam.cases), rows=[*rows, row], mistakes=mistakes)
+        list(graph.stream(task, [cases[0].row]))  # so that loading is not timed
+        row, answers = exam.sit(GRAPH_ONLY, graph)
+        rivals = [exam.sit_baseline(name, baselines.answerer(own)) for name, own in BASELINES[task].items()]
+        result = TaskResult(
+            task=task,
+            cases=len(cases),
+            rows=[*(rival for rival, _ in rivals), row],
+            mistakes=worst_mistakes(task, cases, answers),
+            note="too few to go by" if len(cases) < FEW_CASES else None,
         )
-        if exam.task == "extract":
-            aspects = by_aspect(exam.cases, [exam.scored_part(answer) or {} for answer in answers])
-            curve, calibration = by_confidence(exam.cases, answers)
+        evaluation.tasks.append(result)
+        if task == "extract":
+            found = [exam.scored_part(answer) for answer in answers]
+            aspects = by_aspect(cases, found, {rival.system: own for rival, own in rivals})
+            curve, calibration = by_confidence(cases, answers)
             evaluation = replace(evaluation, aspects=aspects, curve=curve, calibration=calibration)
     return evaluation

@@ -40,8 +40,9 @@ class Exam:
             row, seconds=seconds, tokens=round(tokens / len(answers), 1), asked=round(asked / len(answers), 3)
         ), answers
 
-    def sit_baseline(self, system: str, answer: Callable[[Case], Any]) -> Row:
-        return self._row(system, *self._timed(system, map(answer, self.cases)))
+    def sit_baseline(self, system: str, answer: Callable[[Case], Any]) -> tuple[Row, list[Any]]:
+        found, seconds = self._timed(system, map(answer, self.cases))
+        return self._row(system, found, seconds), found
 
     def scored_part(self, answer: Any) -> Any:
         return getattr(answer, _SCORED_FIELD[self.task], None)

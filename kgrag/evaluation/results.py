@@ -74,3 +74,4 @@ class Evaluation(Record):
     aspects: list[AspectResult] = field(default_factory=list)
     curve: list[Point] = field(default_factory=list)
     calibration: list[Bin] = field(default_factory=list)
+    model_calls: int | None = None

@@ -53,5 +53,7 @@ def _task_table(result: TaskResult) -> Table:
         for row in result.rows
     ]
     return Table(
-        f"{HEADINGS[result.task]}, {result.cases:,} cases", ["", *result.rows[0].scores, *extras], rows
+        f"{HEADINGS[result.task]}, {result.cases:,} cases{f' ({result.note})' if result.note else ''}",
+        ["", *result.rows[0].scores, *extras],
+        rows,
     )

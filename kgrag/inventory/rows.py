@@ -13,7 +13,8 @@ from kgrag.errors import BadRow, InputError
 
 DELIMITERS = ",\t;|"
 HEADER_WITHIN_LINES = 20
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".parquet")
+_TABLES = (".csv", ".tsv", ".txt")
+SUFFIXES = (".jsonl", ".ndjson", ".json", *_TABLES, ".parquet")
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,28 @@ def read_rows(path: Path, columns: Collection[str], encoding: str | None = None)
     suffix = path.suffix.lower()
     if path.is_file() and suffix not in SUFFIXES:
         raise InputError(f"{path} has no ending that kgrag reads. Use one of {', '.join(SUFFIXES)}.")
+    if suffix == ".parquet":
+        return _parquet_rows(path)
+    lines = _lines(path, encoding)
+    return _table_rows(str(path), lines, columns) if suffix in _TABLES else _json_rows(str(path), lines)
+
+
+def read_inputs(path: Path, encoding: str | None = None) -> Iterator[str | dict[str, Any] | BadRow]:
+    """What a task is to answer: rows, or in a .txt file one text on each line."""
+    if path.suffix.lower() != ".txt":
+        rows = read_rows(path, ["title", "query"], encoding)
+        yield from (row if isinstance(row, BadRow) else dict(row.fields) for row in rows)
+        return
+    for number, line in enumerate(_lines(path, encoding), 1):
+        if line.strip():
+            yield BadRow(str(path), number, cause) if (cause := _undecodable(line)) else line.strip()
+
+
+def _lines(path: Path, encoding: str | None) -> Iterator[str]:
+    """Undecodable bytes become lone surrogates, which spoil their own row and no other."""
     try:
-        if suffix == ".parquet":
-            yield from _parquet_rows(path)
-            return
-        # Undecodable bytes become lone surrogates, which spoil their own row and no other.
         with path.open(encoding=encoding or "utf-8-sig", errors="surrogateescape", newline="") as file:
-            is_table = suffix in (".csv", ".tsv", ".txt")
-            yield from _table_rows(str(path), file, columns) if is_table else _json_rows(str(path), file)
+            yield from file
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (LookupError, UnicodeError) as error:
@@ -85,7 +100,7 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
             batches = pyarrow.parquet.ParquetFile(file).iter_batches(batch_size=2048)
             for number, record in enumerate(chain.from_iterable(b.to_pylist() for b in batches), 1):
                 yield Row(str(path), number, list(record.items()))
-    except pyarrow.ArrowException as error:
+    except (OSError, pyarrow.ArrowException) as error:
         raise InputError(f"Cannot read {path} as Parquet: {error}") from error
 
 

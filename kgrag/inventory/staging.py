@@ -51,7 +51,7 @@ def database(beside: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def stage(listings: Iterable[Listing], parent: Path, skip: Callable[[BadRow], None]) -> list[StagedCategory]:
-    """Give each category a folder under `parent`, largest first. Of rows with one id, the last stands."""
+    """Give each category a folder under `parent`, largest first. Of its rows with one id, the last stands."""
     parent.mkdir()
     with database(parent) as db, (parent / LISTINGS).open("wb+") as scratch:
         _write(listings, scratch)
@@ -86,7 +86,7 @@ def _drop_replaced(db: duckdb.DuckDBPyConnection) -> list[BadRow]:
         """CREATE TABLE replaced AS
            SELECT position, source, line, id, last(source || ':' || line) OVER same_id AS successor
            FROM listings WHERE id IS NOT NULL
-           WINDOW same_id AS (PARTITION BY id ORDER BY position
+           WINDOW same_id AS (PARTITION BY category_key, id ORDER BY position
                               ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)
            QUALIFY successor IS NOT NULL"""
     )

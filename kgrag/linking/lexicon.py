@@ -9,7 +9,8 @@ import numpy as np
 
 from kgrag.arrays import Bools, Ints, Sparse, cells, incidence, rows_of
 from kgrag.graph.model import Nodes
-from kgrag.text.tokens import Tokens, tokenize
+from kgrag.text.keys import without_point_zero
+from kgrag.text.tokens import Tokens, fold, tokenize
 
 LONGEST_FORM = 12
 BARCODE_DIGITS = 11
@@ -79,6 +80,8 @@ def forms_of(spelling: str) -> Iterator[str]:
     if not 0 < len(tokens) <= LONGEST_FORM:
         return
     yield " ".join(tokens.words)
+    if (whole := without_point_zero(spelling)) != spelling:
+        yield fold(whole)
     if spelling.isdecimal() and len(spelling) >= BARCODE_DIGITS:  # spreadsheets drop a barcode's zeros
         yield from (spelling.lstrip("0").zfill(digits) for digits in range(BARCODE_DIGITS, 15))
     if " / " in spelling:  # two names of one thing

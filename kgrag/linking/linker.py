@@ -73,7 +73,8 @@ class Linker:
         match = np.cumsum(np.diff(mentions.start, prepend=-1) | np.diff(mentions.stop, prepend=-1) != 0)
         size = len(match) + 1
         belief = np.maximum(np.bincount(match, rate, size), highest(match, precision * proven, size))[match]
-        kept = (belief >= CREDIBLE) & (mentions.place != Place.FOREIGN)
+        # A compatibility phrase links only where the shop has an aspect for what an item fits.
+        kept = (belief >= CREDIBLE) & ((mentions.place != Place.FOREIGN) | (rate >= CREDIBLE))
         kept &= np.where(
             highest(match, preferred, size)[match] > 0,
             preferred,

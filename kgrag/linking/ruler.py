@@ -1,7 +1,7 @@
 """The exact matcher: spaCy's EntityRuler, with one pattern for each form."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from threading import Lock
 from typing import Any
 
@@ -18,7 +18,7 @@ class Ruler:
 
         nlp: Any = Language(create_tokenizer=lambda nlp: lambda form: Doc(nlp.vocab, words=form.split()))
         nlp.vocab.lex_attr_getters = {}  # only the text of a word is matched
-        self._make_doc = lambda words: Doc(nlp.vocab, words=words)
+        self._make_doc: Callable[[list[str]], Any] = lambda words: Doc(nlp.vocab, words=words)
         self._ruler: Any = EntityRuler(nlp)
         self._lock = Lock()
         # A pattern is added when its first word is first seen, so one answer does not wait for them all.

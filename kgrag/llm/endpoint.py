@@ -32,11 +32,13 @@ class Endpoint:
 
     def __init__(self, model: Model, base_url: str) -> None:
         self._model, self._base_url, self._key = model, base_url, os.environ.get("OPENAI_API_KEY", "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ModelError("OPENAI_API_KEY has a line break or an odd character in it. Set it again.")
         self._address = _address(base_url)
         self.identity, self.window = f"{model.name} at {self._address}", model.window or WINDOW
         # Servers differ. Each of these is given up at the first refusal that names it.
         self._limit_name, self._sends_schema, self._sends_temperature = "max_tokens", True, True
-        self._has_connected = False
+        self._has_connected = self._has_answered = False
 
     def count_tokens(self, text: str) -> float:
         return estimate_tokens(text)
@@ -86,7 +88,7 @@ class Endpoint:
             request, asked_pause = self._request(prompt), None
             try:
                 response = await client.chat.completions.create(**request)
-                self._has_connected = True
+                self._has_connected = self._has_answered = True
                 return _completion(response)
             except openai.APIStatusError as error:
                 self._has_connected = True
@@ -138,7 +140,8 @@ class Endpoint:
     def _passing_cause(self, error: openai.APIStatusError) -> str:
         """The cause of a failure that is worth a retry. Any other is raised."""
         status = error.status_code
-        if status in (401, 403):  # the server's words may quote part of the key
+        # Once a prompt has passed, a 403 is a filter's verdict on one row. A 401 may quote part of the key.
+        if status == 401 or (status == 403 and not self._has_answered):
             raise ModelError(
                 f"{self._address} refused the key (HTTP {status}). Check OPENAI_API_KEY."
             ) from None

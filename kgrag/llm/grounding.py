@@ -1,7 +1,7 @@
 """Checks a model's extraction against the input and the graph.
 
-The model is one more witness. It can tip a value that the graph already half believes, or point to
-words of the title that nothing else explains. It cannot overrule the graph, so a weak one does no harm.
+The model is one more witness. It can tip a close call into `aspects`. Whatever else it says that has
+some support becomes a fact and no more. It cannot overrule the graph, so a weak one does no harm.
 """
 
 from dataclasses import replace
@@ -15,20 +15,13 @@ from kgrag.text.phrases import Phrases
 
 UNCHECKED = 0.5
 """The confidence of a value that only the model vouches for."""
-USUAL = 0.3
 
 
 def raw_extraction(answer: Extraction, said: dict[str, list[str]]) -> Extraction:
+    evidence = "the model's answer, unchecked"
     facts = [
-        Fact(
-            aspect=name,
-            value=value,
-            source="model",
-            confidence=UNCHECKED,
-            evidence="the model's answer, unchecked",
-        )
-        for name, values in said.items()
-        for value in values
+        Fact(aspect=name, value=value, source="model", confidence=UNCHECKED, evidence=evidence)
+        for name, value in _pairs(said)
     ]
     return Extraction(input=answer.input, category=answer.category, aspects=said, facts=facts)
 
@@ -41,73 +34,68 @@ def ground_extraction(
     min_confidence: float,
 ) -> Extraction:
     """The graph's answer, with what the model adds that has support."""
-    nodes = evidence.nodes
-    listed = [fact for fact in answer.facts if fact.value in answer.aspects.get(fact.aspect, ())]
-    unlisted = [fact for fact in answer.facts if fact not in listed]
-    dropped = []
-    for name, value in ((name, value) for name, values in said.items() for value in values):
-        aspect, pair = nodes.find_aspect(name), (key(name), key(value))
-        if _find(listed, pair):
+    facts, dropped = list(answer.facts), []
+    listed = [fact for fact in facts if fact.value in answer.aspects.get(fact.aspect, ())]
+    for name, value in _pairs(said):
+        if agreed := _find(facts, name, value):
+            listed += [agreed] if agreed not in listed and agreed.is_close_call else []
             continue
-        takes_one = (
-            aspect is None or nodes.single_valued[aspect] or key(name) in map(key, subject.request.known)
-        )
-        is_taken = takes_one and any(
-            key(fact.aspect) == pair[0] for fact in listed + unlisted if not _find([fact], pair)
-        )
-        fact = _find(unlisted + answer.runners_up, pair) or _from_input(
-            name, value, subject, evidence, listed + unlisted
-        )
-        if is_taken or fact is None or fact.confidence < min_confidence:
+        fact = _find(answer.runners_up, name, value)
+        if fact is None and answer.facts:
+            fact = _in_the_title(name, value, subject, evidence)
+        if fact is None or fact.confidence < min_confidence or _displaces(fact, facts, subject, evidence):
             dropped.append(f"{name}: {value}")
-        elif fact.source != "model" and not _is_clashing(fact, listed):
-            unlisted = [other for other in unlisted if other != fact]
-            listed.append(replace(fact, source="model", evidence=f"named by the model, and {fact.evidence}"))
-        elif fact.source == "model":
-            traits = evidence.aspect_traits
-            is_usual = (
-                aspect is not None
-                and min(traits["usually_given"][aspect], traits["usually_stated"][aspect]) >= USUAL
-            )
-            (listed if is_usual else unlisted).append(fact)
-    facts = listed + unlisted
+            continue
+        facts.append(replace(fact, source="model", evidence=f"named by the model, and {fact.evidence}"))
+        if fact.is_close_call:
+            listed.append(facts[-1])
     return replace(
         answer, aspects=aspects_of(listed), facts=facts, dropped=dropped, note=None if facts else answer.note
     )
 
 
-def _find(facts: list[Fact], pair: tuple[str, str]) -> Fact | None:
+def _pairs(aspects: dict[str, list[str]]) -> list[tuple[str, str]]:
+    return [(name, value) for name, values in aspects.items() for value in values]
+
+
+def _find(facts: list[Fact], name: str, value: str) -> Fact | None:
     """A model often loses the inch mark of `3"`, which ends its JSON string."""
-    spellings = (pair, (pair[0], f"{pair[1]}in"))
-    return next((fact for fact in facts if (key(fact.aspect), key(fact.value)) in spellings), None)
+    spellings = (key(value), f"{key(value)}in")
+    return next(
+        (fact for fact in facts if key(fact.aspect) == key(name) and key(fact.value) in spellings), None
+    )
 
 
-def _is_clashing(fact: Fact, others: list[Fact]) -> bool:
-    """Whether its words already stand for another value."""
+def _displaces(fact: Fact, others: list[Fact], subject: Subject, evidence: Evidence) -> bool:
+    """Whether its aspect has no room for it, or its words already stand for another value."""
+    aspect = evidence.nodes.find_aspect(fact.aspect)
+    is_known = any(given.name == fact.aspect for given in subject.given)
+    takes_one = aspect is None or is_known or evidence.nodes.single_valued[aspect]
+    if takes_one and any(key(other.aspect) == key(fact.aspect) for other in others):
+        return True
     spans = [other.span for other in others if other.span]
     return fact.span is not None and any(
         start < fact.span[1] and fact.span[0] < stop for start, stop in spans
     )
 
 
-def _from_input(
-    name: str, value: str, subject: Subject, evidence: Evidence, others: list[Fact]
-) -> Fact | None:
+def _in_the_title(name: str, value: str, subject: Subject, evidence: Evidence) -> Fact | None:
     """A fact for a value that the title has word for word, under the graph's labels where it has them."""
     tokens, nodes = subject.reading.tokens, evidence.nodes
-    if evidence.curation.is_placeholder(value):
+    own = [
+        span
+        for span in Phrases([value]).find(tokens)
+        if set(subject.reading.foreign).isdisjoint(range(*span))
+    ]
+    if not own or evidence.curation.is_placeholder(value):
         return None
-    aspect = nodes.find_aspect(name)
+    aspect, typed = nodes.find_aspect(name), tokens.quote(*own[0])
     node = None if aspect is None else nodes.find(aspect, value)
-    for start, stop in Phrases([value]).find(tokens):
-        fact = Fact(
-            aspect=name if aspect is None else nodes.aspect_labels[aspect],
-            value=tokens.quote(start, stop) if node is None else nodes.labels[node],
-            source="model",
-            confidence=UNCHECKED,
-            evidence=f'named by the model, and "{tokens.quote(start, stop)}" in the title',
-            span=tokens.span(start, stop),
-        )
-        if not _is_clashing(fact, others) and set(subject.reading.foreign).isdisjoint(range(start, stop)):
-            return fact
-    return None
+    return Fact(
+        aspect=name if aspect is None else nodes.aspect_labels[aspect],
+        value=typed if node is None else nodes.labels[node],
+        source="model",
+        confidence=UNCHECKED,
+        evidence=f'"{typed}" in the title',
+        span=tokens.span(*own[0]),
+    )

@@ -12,7 +12,7 @@ from transformers import DynamicCache
 from kgrag.errors import ReplyError
 from kgrag.llm.backend import Completion, Prompt
 from kgrag.llm.constraint import Constraints
-from kgrag.llm.weights import left_padded, load_weights, prompt_ids
+from kgrag.llm.weights import left_padded, load_weights, prompt_ids, window_of
 from kgrag.settings import Model
 
 
@@ -40,7 +40,7 @@ class LocalModel:
             "cache" if "cache" in signature(self._model.forward).parameters else "past_key_values"
         )
         self.batch_size = model.batch_size
-        self.window = model.window or int(getattr(config, "max_position_embeddings", 2048))
+        self.window = model.window or window_of(self._model)
         files = sorted(Path(model.name).glob("*.safetensors")) if Path(model.name).is_dir() else []
         stamps = [(str(file.resolve()), file.stat().st_mtime_ns) for file in files]
         self.identity = f"{model.name} {getattr(self._model.config, '_commit_hash', '')} {stamps}"

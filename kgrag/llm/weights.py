@@ -52,6 +52,10 @@ def load_weights(name: str) -> tuple[Any, Any]:
     return model.eval(), tokenizer
 
 
+def window_of(model: Any) -> int:
+    return int(getattr(model.config.get_text_config(), "max_position_embeddings", 2048))
+
+
 def prompt_ids(tokenizer: Any, text: str) -> list[int]:
     """A user's turn and the opening of the model's. Text that spells a control token stays text."""
     for token in tokenizer.added_tokens_decoder.values():

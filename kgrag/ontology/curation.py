@@ -25,6 +25,8 @@ class Curation:
     bundle_cues: Phrases
     item_words: Phrases
     query_words: Phrases
+    everyday_values: list[tuple[frozenset[str], Phrases]]
+    """The names of an aspect, with values of it that everyone knows."""
 
     def is_placeholder(self, value: str) -> bool:
         """Whether a value says nothing, like "N/A" or "-"."""
@@ -48,4 +50,8 @@ def default_curation() -> Curation:
         bundle_cues=Phrases(lists["bundleCues"]),
         item_words=Phrases(lists["itemWords"]),
         query_words=Phrases(lists["queryWords"]),
+        everyday_values=[
+            (frozenset(map(key, lists[f"{kind}Aspects"])), Phrases(lists[f"{kind}s"]))
+            for kind in ("color", "material", "size")
+        ],
     )

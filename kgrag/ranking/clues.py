@@ -9,7 +9,6 @@ from kgrag.arrays import Floats, Ints, Sparse, cells, highest, ranks
 from kgrag.linking.mentions import Mentions, Place, find_mentions
 from kgrag.linking.reading import Batch
 from kgrag.ranking.evidence import Evidence
-from kgrag.ranking.quantities import quantities
 from kgrag.ranking.tagger import Tagger, Tags
 from kgrag.ranking.terms import nearest
 
@@ -56,7 +55,7 @@ def consult(evidence: Evidence, tagger: Tagger, batch: Batch, known: Sequence[Se
             similarities[text] = (similarities[text] + 0.3 * has) / 1.3 * (0.5 + 0.5 * has)
     neighbours, cosines = nearest(similarities, NEIGHBOURS)
     tags = tagger.tag([reading.tokens for reading in batch.readings], evidence.nodes)
-    tags = tags.with_quantities(quantities(batch, evidence.unit_owners))
+    tags = tags.with_spots(evidence.spotter.spot(batch))
     return Clues(
         batch, mentions, anchors, tags, neighbours, cosines, _agreement(evidence, anchors, neighbours), terms
     )

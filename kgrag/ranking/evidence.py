@@ -12,7 +12,7 @@ from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.mentions import Reliability, count_mentions, find_mentions
 from kgrag.linking.reading import Batch, Reading
 from kgrag.ontology.curation import Curation
-from kgrag.ranking.quantities import unit_owners
+from kgrag.ranking.spotting import Spotter
 from kgrag.ranking.statistics import RARE_ASPECT, Statistics, count_statistics
 from kgrag.ranking.tendencies import Tendencies, fit_tendencies
 from kgrag.ranking.terms import TermIndex
@@ -41,7 +41,7 @@ class Evidence:
         linkable = sample.nodes.sum(axis=0) > 0
         mentions = find_mentions(batch, lexicon, linkable)
         reliability, index = count_mentions(mentions, lexicon, nodes, sample), TermIndex.of(batch)
-        statistics = count_statistics(nodes, sample, index, mentions)
+        statistics = count_statistics(nodes, sample, index, mentions, batch.offsets)
         tendencies = fit_tendencies(nodes, sample, index)
         return cls(nodes, lexicon, curation, sample, reliability, index, statistics, tendencies, linkable)
 
@@ -59,8 +59,19 @@ class Evidence:
         }
 
     @cached_property
-    def unit_owners(self) -> dict[str, tuple[int, float]]:
-        return unit_owners(self.nodes, self.lexicon, self.reliability)
+    def spotter(self) -> Spotter:
+        lead = int(np.argmax(self.statistics.opening_counts)) if len(self.nodes) else None
+        is_usual = lead is not None and self.statistics.opening_counts[lead] >= 0.8 * len(self.sample)
+        lead = lead if is_usual and self.is_identity[lead] else None
+        return Spotter(self.nodes, self.lexicon, self.reliability, self.curation, lead)
+
+    @cached_property
+    def breadth(self) -> Floats:
+        """For each aspect that names products, how many one value covers: most for the brand. Else zero."""
+        traits = self.aspect_traits
+        return (self.is_identity * traits["usually_given"] ** 2 * np.sqrt(traits["concentration"])).astype(
+            np.float32
+        )
 
     @cached_property
     def holders(self) -> Stock:

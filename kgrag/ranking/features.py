@@ -118,8 +118,8 @@ def _mentions(evidence: Evidence, clues: Clues, candidates: Candidates) -> tuple
         "sightings": spread(evidence.reliability.given[mentions.sense, mentions.place]),
         "place": spread(mentions.place + 1.0),
         "alias": spread(evidence.lexicon.is_alias[mentions.sense] + 2.0 * batch.mended[mentions.start]),
-        "tagged": np.minimum(np.bincount(tagged, tags.chance * ~tags.by_unit, size), 1),
-        "quantity": highest(tagged, tags.chance * tags.by_unit, size),
+        "tagged": np.minimum(np.bincount(tagged, tags.chance * ~tags.by_rule, size), 1),
+        "by_rule": highest(tagged, tags.chance * tags.by_rule, size),
         "span_words": (stop - start).astype(np.float32),
         "span_start": np.where(start < 0, -1.0, start - batch.offsets[candidates.text]),
     }

@@ -51,7 +51,7 @@ class Ranker:
 
 def value_problem(table: Table) -> Problem:
     by_value, (first, slot) = table.by_value, table.candidates.slots
-    stated = np.maximum(by_value["precision"], 0.9 * np.maximum(by_value["tagged"], by_value["quantity"]))
+    stated = np.maximum(by_value["precision"], 0.9 * np.maximum(by_value["tagged"], by_value["by_rule"]))
     rival = highest(slot, stated, len(first))[slot]
     voted = by_value["agreeing"] * by_value["voters"] / (by_value["voters"] + 1)
     inferred = np.maximum(by_value["anchor_best"], voted * np.sqrt(by_value["closest"]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgrag.arrays import Floats, Sparse, cells, rows_of, tally, with_data
+from kgrag.arrays import Floats, Ints, Sparse, cells, rows_of, tally, with_data
 from kgrag.graph.model import Nodes, Sample
 from kgrag.linking.mentions import Mentions
 from kgrag.ranking.terms import TermIndex
@@ -23,6 +23,8 @@ class Statistics:
     aspect_counts: Floats
     stated_counts: Floats
     """By node: the listings that have it and say so in the title."""
+    opening_counts: Floats
+    """By aspect: the listings whose title opens with their value of it."""
     together: Sparse
     """Node by node: the listings that have both. Unlike the graph's edges, it is never pruned."""
     given: Sparse
@@ -33,11 +35,17 @@ class Statistics:
     """Term by aspect: how much more often than usual the term's listings give the aspect."""
 
 
-def count_statistics(nodes: Nodes, sample: Sample, index: TermIndex, mentions: Mentions) -> Statistics:
-    """`index` and `mentions` are those of the sample's titles."""
+def count_statistics(
+    nodes: Nodes, sample: Sample, index: TermIndex, mentions: Mentions, offsets: Ints
+) -> Statistics:
+    """`index`, `mentions` and the words' `offsets` are those of the sample's titles."""
     by_node = sample.nodes.T.tocsr()
     stated = tally(mentions.text, mentions.node, sample.nodes.shape).multiply(sample.nodes)
     aspect_counts = sample.aspects.sum(axis=0)
+    opens = (mentions.start == offsets[mentions.text]) & (
+        cells(sample.nodes, mentions.text, mentions.node) > 0
+    )
+    openings = tally(mentions.text[opens], nodes.aspects[mentions.node[opens]], sample.aspects.shape)
     by_term = index.postings.sign()
     usual = aspect_counts / max(len(sample), 1)
     common_nodes = with_data(
@@ -50,6 +58,7 @@ def count_statistics(nodes: Nodes, sample: Sample, index: TermIndex, mentions: M
         node_counts=sample.nodes.sum(axis=0),
         aspect_counts=aspect_counts,
         stated_counts=stated.sum(axis=0),
+        opening_counts=openings.sum(axis=0),
         together=_sorted(by_node @ sample.nodes),
         given=_sorted(by_node @ sample.aspects),
         term_votes=_term_votes(by_term @ common_nodes, _sorted(by_term @ common_aspects), nodes),

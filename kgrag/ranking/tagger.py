@@ -24,16 +24,25 @@ class Tags:
     stop: Ints
     aspect: Ints
     chance: Floats
-    by_unit: Bools
-    """Whether the span was found by its unit, and not by the tagger."""
+    by_rule: Bools
+    """Whether the span was spotted by a rule, and not by the tagger."""
 
-    def with_quantities(self, quantities: Iterable[tuple[int, int, int, int, float]]) -> "Tags":
-        more = np.array(list(quantities)).reshape(-1, 5).T
-        own = (self.text, self.start, self.stop, self.aspect, self.chance)
-        columns = [
-            np.append(column, extra.astype(column.dtype)) for column, extra in zip(own, more, strict=True)
-        ]
-        return Tags(*columns, by_unit=np.append(self.by_unit, np.ones(more.shape[1], bool)))  # type: ignore[misc]
+    def with_spots(self, spots: Iterable[tuple[int, int, int, int, float]]) -> "Tags":
+        """These and the spots, less any that the tagger takes for part of a longer value."""
+        more = np.array([spot for spot in spots if not self._has_longer(*spot[1:4])]).reshape(-1, 5)
+        text, start, stop, aspect = more[:, :4].astype(np.intp).T
+        return Tags(
+            np.append(self.text, text),
+            np.append(self.start, start),
+            np.append(self.stop, stop),
+            np.append(self.aspect, aspect),
+            np.append(self.chance, more[:, 4]),
+            np.append(self.by_rule, np.ones(len(more), bool)),
+        )
+
+    def _has_longer(self, start: int, stop: int, aspect: int) -> bool:
+        covers = (self.aspect == aspect) & (self.start <= start) & (stop <= self.stop)
+        return bool(self.chance[covers & (self.stop - self.start > stop - start)].sum() >= 0.2)
 
 
 @dataclass(frozen=True)

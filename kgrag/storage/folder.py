@@ -23,7 +23,6 @@ class Version:
     """The current version of a graph, which no build removes while this object lives."""
 
     def __init__(self, root: Path) -> None:
-        self.root = root
         self.number = _current_number(root)
         self.path = _version_path(root, self.number).resolve()
         self.manifest = Manifest.read(self.path)

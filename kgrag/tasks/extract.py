@@ -14,12 +14,14 @@ from kgrag.ranking.features import Table, tabulate
 from kgrag.ranking.ranker import Ranker
 from kgrag.ranking.tagger import Tagger
 from kgrag.tasks.facts import FactWriter
-from kgrag.tasks.guards import guarded
+from kgrag.tasks.guards import Guards
 from kgrag.tasks.subject import Subject
 
 BATCH = 256
 SURE = 0.9
 SELDOM_GIVEN = 0.05
+CLOSE_CALL = 0.7
+"""Of the threshold. Giving such a value is about even for F1, so a model may tip it."""
 RUNNER_UP = 0.1
 
 
@@ -49,7 +51,8 @@ class Extractor:
         listed = trusted & (chance >= self.ranker.threshold)
         sure = trusted & (confidence >= SURE) & ((given >= SELDOM_GIVEN) | (table.start >= 0))
 
-        writer = FactWriter(self.evidence, clues, table, confidence)
+        is_close = ~listed & (chance >= CLOSE_CALL * self.ranker.threshold)
+        writer = FactWriter(self.evidence, clues, table, confidence, is_close)
         order = np.lexsort((-chance, candidates.text))
         order = order[(sure | (trusted & (chance >= RUNNER_UP)))[order]]
         bounds = np.searchsorted(candidates.text[order], np.arange(len(subjects) + 1))
@@ -68,11 +71,7 @@ class Extractor:
         """The ranker's two chances, held to the rules that no statistics may overturn."""
         confidence, given = self.ranker.chances(table)
         candidates, (first, slot) = table.candidates, table.candidates.slots
-        confidence = guarded(self.evidence, clues, table, confidence)
-        for text, subject in enumerate(subjects):
-            if subject.given:
-                settled = [known.aspect for known in subject.given if known.aspect is not None]
-                confidence[(candidates.text == text) & np.isin(candidates.aspect, settled)] = 0
+        confidence = Guards(self.evidence, clues, table, subjects).apply(confidence)
         total = np.maximum(np.bincount(slot, confidence, len(first)), 1)[slot]
         return np.where(
             self.evidence.nodes.single_valued[candidates.aspect], confidence / total, confidence
@@ -114,8 +113,14 @@ def _answer(
         aspects=aspects_of(listed),
         facts=listed + unlisted,
         runners_up=runners_up,
-        note=None if listed or unlisted else "No value is sure enough." if runners_up else NOTHING_KNOWN,
+        note=None if listed or unlisted else _why_empty(subject, runners_up),
     )
+
+
+def _why_empty(subject: Subject, runners_up: list[Fact]) -> str:
+    if runners_up:
+        return "No value is sure enough."
+    return "The text names only a product that this item fits." if subject.reading.foreign else NOTHING_KNOWN
 
 
 def aspects_of(facts: Sequence[Fact]) -> dict[str, list[str]]:

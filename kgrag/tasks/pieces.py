@@ -11,15 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from kgrag.arrays import Ints
-from kgrag.graph.model import Nodes
 from kgrag.linking.linker import Link, Linker
 from kgrag.linking.reading import Reading
-from kgrag.ontology.curation import Curation
+from kgrag.ranking.evidence import Evidence
+from kgrag.tasks.slots import Slot
 from kgrag.text.tokens import tokenize
 
 _CHUNK = re.compile(r"\S+")
 _CODE = re.compile(r"\d{10,}|(?i:\b(?:s/n|sn|serial|imei)\b)")
 _NUMBER = re.compile(r"\d{1,6}(?!\d|/)")
+_MULTIPLE = re.compile(r"(?i)\b(?:(?:set|pack|lot|pair) of \d+|\d+[ -]?(?:pack|pk))\b")
 _PLUS = re.compile(r"\s\+")
 
 
@@ -58,9 +59,9 @@ class TitleBank:
         return {}
 
 
-def bank_titles(readings: Sequence[Reading], linker: Linker, nodes: Nodes, curation: Curation) -> TitleBank:
+def bank_titles(readings: Sequence[Reading], linker: Linker, evidence: Evidence) -> TitleBank:
     distinct = list({reading.tokens.text: reading for reading in readings}.values())
-    cutter = Cutter(nodes, curation)
+    cutter = Cutter(evidence)
     numbers: dict[Piece, int] = {}
     titles = {
         reading.tokens.text: [
@@ -78,14 +79,17 @@ def bank_titles(readings: Sequence[Reading], linker: Linker, nodes: Nodes, curat
 class Cutter:
     """Cuts the texts of one category."""
 
-    def __init__(self, nodes: Nodes, curation: Curation) -> None:
+    def __init__(self, evidence: Evidence) -> None:
+        nodes, curation = evidence.nodes, evidence.curation
         self._curation = curation
         self._aspects = nodes.aspects.tolist()
         self._aspect_words = [set(tokenize(label).words) for label in nodes.aspect_labels]
         self._is_personal = nodes.among(curation.item_aspects | curation.bundle_aspects).tolist()
         self._is_identity = nodes.among(curation.identity_aspects).tolist()
 
-    def cut(self, reading: Reading, links: Sequence[Link]) -> Iterator[tuple[int, int, Piece]]:
+    def cut(
+        self, reading: Reading, links: Sequence[Link], absent: Sequence[Slot] = ()
+    ) -> Iterator[tuple[int, int, Piece]]:
         """Each piece, with the characters that it covers."""
         tokens = reading.tokens
         chunks = [match.span() for match in _CHUNK.finditer(tokens.text)]
@@ -100,6 +104,10 @@ class Cutter:
             first, last = (bisect_right(starts, tokens.starts[at]) - 1 for at in (link.start, stop - 1))
             named.setdefault(first, []).append(link.node)
             joined.update(range(first, last))
+        for slot in absent:
+            joined.update(
+                range(*(bisect_right(starts, tokens.starts[at]) - 1 for at in (slot.start, slot.stop - 1)))
+            )
         # A number written with spaces that names no node, such as "01 733 7766", is all or nothing.
         loose = [
             at not in named
@@ -134,6 +142,7 @@ class Cutter:
         personal = [
             tokens.span(*found) for found in self._curation.item_words.find(tokens) if found[0] not in names
         ]
+        multiples = [match.span() for match in _MULTIPLE.finditer(tokens.text)]
         after_code = False
         for start, end, piece in self.cut(reading, links):
             if end > bundle_from:
@@ -143,6 +152,7 @@ class Cutter:
             is_personal = any(self._is_personal[at] for at in aspects) or any(
                 a < end and start < b for a, b in personal
             )
-            if not (is_code or is_personal or after_code):
+            is_bundle = not piece.nodes and any(a < end and start < b for a, b in multiples)
+            if not (is_code or is_personal or is_bundle or after_code):
                 yield piece
             after_code = is_code and not any(map(str.isdigit, piece.text))  # the number after "Serial"

@@ -12,6 +12,7 @@ from kgrag.ranking.evidence import Evidence
 SHORTLIST = 120
 PAIR_WEIGHT = 0.12
 SHARPNESS = 1.0
+FIRST_WORD = 1.3
 CONFLICT = 0.3
 BACKOFF = 3.0
 
@@ -46,7 +47,8 @@ def find_precedents(evidence: Evidence, reading: Reading, spans: dict[int, range
             if at in span:
                 has |= has_node[node]
         found |= has
-        lacking += ~has * (index.weights[term] if term >= 0 else np.float32(1))
+        weight = index.weights[term] if term >= 0 else np.float32(1)
+        lacking += ~has * weight * np.float32(1 if at else FIRST_WORD)
     for node, span in spans.items():
         if not span:
             found |= has_node[node]
@@ -59,7 +61,9 @@ def find_precedents(evidence: Evidence, reading: Reading, spans: dict[int, range
     spread = (np.arange(size) * 0.618034 % 1).astype(np.float32) * 1e-3
     listings = top((cost.max(initial=0) + 1 - cost + spread) * found, SHORTLIST)
     conflicts = _conflicts(evidence, listings, list(spans))
-    weights = np.exp(-SHARPNESS * (cost[listings] - cost[listings[:1]])) * CONFLICT**conflicts
+    weights = np.exp(-SHARPNESS * (cost[listings] - cost[listings[:1]])) * np.where(
+        conflicts * (lacking[listings] == 0), CONFLICT, 1
+    )
     order = np.argsort(-weights, kind="stable")
     listings, weights, conflicts = listings[order], weights[order], conflicts[order]
     # A few close listings could all be odd, so the rest together always keep some say.

@@ -1,4 +1,4 @@
-"""Finds the parts of a search query that can be replaced, including values that the shop does not carry."""
+"""Finds the values in a short query, including those that the shop does not carry."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,15 +7,18 @@ from itertools import groupby
 import numpy as np
 
 from kgrag.arrays import cells, row
-from kgrag.linking.linker import Linker
+from kgrag.linking.linker import Link, Linker
 from kgrag.linking.reading import Batch, Reading
 from kgrag.ranking.evidence import Evidence
-from kgrag.ranking.tagger import Tagger
+from kgrag.ranking.tagger import Tagger, Tags
 from kgrag.text.inflection import name_words
 from kgrag.text.keys import key
 
 COMMON_WORD = 0.01
 """A word in this share of the titles is how the category talks, not a value that it lacks."""
+LIKELY_VALUE = 0.5
+LIKELY_CODE = 0.05
+"""A model number typed in lower case hardly looks like one to the tagger."""
 
 
 @dataclass(frozen=True)
@@ -35,84 +38,114 @@ class SlotFinder:
     def __init__(self, evidence: Evidence, linker: Linker, tagger: Tagger) -> None:
         self._evidence, self._linker, self._tagger = evidence, linker, tagger
         self._name = name_words(evidence.nodes.category)
-        self._is_common = evidence.lexicon.word_counts >= max(3, COMMON_WORD * len(evidence.sample))
+        counts = np.append(evidence.lexicon.word_counts, 0)  # a word that the lexicon lacks is number -1
+        self._is_common, self._is_seen = counts >= max(3, COMMON_WORD * len(evidence.sample)), counts > 0
 
     def slots(self, reading: Reading, known: Sequence[int], wanted: Sequence[int]) -> list[Slot]:
-        """The linked values, and the unlinked words that stand for a `wanted` aspect or a new name."""
+        """What a rewrite can replace. If no value of a `wanted` aspect links, strange words stand for it."""
         nodes, words = self._evidence.nodes, reading.tokens.words
-        slots = [
-            Slot(int(nodes.aspects[link.node]), link.node, nodes.keys[link.node], link.start, link.stop)
-            for link in self._linker.link(reading, known, wanted)
-            if not self._name.issuperset(words[link.start : link.stop])
+        links = [
+            k
+            for k in self._linker.link(reading, known, wanted)
+            if not self._name.issuperset(words[k.start : k.stop])
         ]
-        slots = [self._with_product_line(slot, slots, reading) for slot in slots]
-        if not self.recognises(reading) and not slots and not wanted:
+        if not links and not self.recognises(reading):
             return []
-        unfilled = [
-            aspect for aspect in wanted or self._brand_like() if all(s.aspect != aspect for s in slots)
-        ]
-        for aspect in unfilled:
-            implied = not wanted and any(self._evidence.is_identity[slot.aspect] for slot in slots)
-            if not implied and (absent := self._absent(reading, aspect, slots)):
-                slots.append(absent)
-        return slots
+        slots = [Slot(int(nodes.aspects[k.node]), k.node, nodes.keys[k.node], k.start, k.stop) for k in links]
+        return [self._with_product_line(slot, slots, reading) for slot in slots] + self.absent(
+            reading, links, wanted
+        )
+
+    def absent(self, reading: Reading, links: Sequence[Link], wanted: Sequence[int] = ()) -> list[Slot]:
+        """The values that the graph lacks."""
+        tokens, evidence = reading.tokens, self._evidence
+        free = np.array([word not in self._name for word in tokens.words], bool)
+        free[reading.foreign] = False
+        for start, stop in [*((k.start, k.stop) for k in links), *evidence.curation.query_words.find(tokens)]:
+            free[start:stop] = False
+        if not free.any():
+            return []
+        filled = {int(evidence.nodes.aspects[link.node]) for link in links}
+        tags = self._tagger.tag([tokens], evidence.nodes).with_spots(evidence.spotter.spot(Batch([reading])))
+        found: list[Slot] = []
+
+        def take(aspect: int, start: int, stop: int) -> None:
+            found.append(Slot(aspect, None, key(tokens.quote(start, stop)), start, stop))
+            free[start:stop] = False
+            filled.add(aspect)
+
+        is_unseen = ~self._is_seen[reading.word_ids] | [word.isdigit() for word in tokens.words]
+        for at in np.argsort(-tags.chance - tags.by_rule, kind="stable").tolist():
+            aspect, start, stop = int(tags.aspect[at]), int(tags.start[at]), int(tags.stop[at])
+            is_code = any(map(str.isdigit, tokens.words[start:stop]))
+            # A shopper's first word need not be what a title's is, so a tagged word must look the part.
+            is_likely = (
+                tags.chance[at] >= (LIKELY_CODE if is_code and evidence.is_identity[aspect] else LIKELY_VALUE)
+                and is_unseen[start:stop].any()
+                and (is_code or start > 0)
+            )
+            is_spotted = tags.by_rule[at] and not evidence.is_identity[aspect]  # a brand is looked for below
+            if (is_spotted or is_likely) and aspect not in filled and free[start:stop].all():
+                take(aspect, start, stop)
+        is_named = any(evidence.is_identity[evidence.nodes.aspects[link.node]] for link in links)
+        for aspect in wanted or (
+            [] if is_named or not evidence.breadth.any() else [int(evidence.breadth.argmax())]
+        ):
+            strange = free & ~self._is_common[reading.word_ids] if wanted else free & is_unseen
+            if aspect not in filled and (
+                run := _best_run(reading, strange.tolist(), tags, aspect, bool(wanted))
+            ):
+                take(aspect, *run)
+        return found
 
     def recognises(self, reading: Reading) -> bool:
         """Whether the query has the category's name, or any word that is common in it."""
-        common = any(word >= 0 and self._is_common[word] for word in reading.word_ids)
-        return common or not self._name.isdisjoint(reading.tokens.words)
+        return bool(self._is_common[reading.word_ids].any()) or not self._name.isdisjoint(
+            reading.tokens.words
+        )
 
     def reluctance(self, slot: Slot) -> tuple[bool, float]:
         """Sorts first the value to give up first: a name before a size, and the scarcest of them."""
         is_name = self._evidence.is_identity[slot.aspect]
         return not is_name, 0 if slot.node is None else self._evidence.nodes.counts[slot.node]
 
-    def _brand_like(self) -> list[int]:
-        """The broadest aspect that names products, which is what a shopper's unknown word usually is."""
-        traits = self._evidence.aspect_traits
-        scores = self._evidence.is_identity * traits["usually_given"] ** 2 * np.sqrt(traits["concentration"])
-        return [int(np.argmax(scores))] if scores.any() else []
-
-    def _absent(self, reading: Reading, aspect: int, slots: list[Slot]) -> Slot | None:
-        """The run of strange words that looks most like a value of the aspect."""
-        tokens = reading.tokens
-        taken = {at for slot in slots for at in range(slot.start, slot.stop)}.union(reading.foreign)
-        taken |= {at for found in self._evidence.curation.query_words.find(tokens) for at in range(*found)}
-        strange = [
-            at not in taken
-            and word not in self._name
-            and not (
-                word.isalpha()
-                and number >= 0
-                and self._is_common[number]
-                and tokens.is_whole(at, at + 1)
-                and not tokens.words[at - 1].isdigit()
-            )
-            for at, (word, number) in enumerate(zip(tokens.words, reading.word_ids, strict=True))
-        ]
-        runs = [
-            list(run) for is_strange, run in groupby(range(len(tokens)), strange.__getitem__) if is_strange
-        ]
-        if not runs:
-            return None
-        tags = self._tagger.tag([tokens], self._evidence.nodes)
-        own = tags.aspect == aspect
-        run = max(
-            runs, key=lambda run: tags.chance[own & (tags.start <= run[-1]) & (tags.stop > run[0])].sum()
-        )
-        return Slot(aspect, None, key(tokens.quote(run[0], run[-1] + 1)), run[0], run[-1] + 1)
-
     def _with_product_line(self, slot: Slot, slots: list[Slot], reading: Reading) -> Slot:
         """The "iphone" of "apple iphone" goes with the brand, since no other brand has one."""
-        index, sample = self._evidence.index, self._evidence.sample
+        index, sample, tokens = self._evidence.index, self._evidence.sample, reading.tokens
+        if not self._evidence.is_identity[slot.aspect]:
+            return slot
         terms, stop = index.terms_of(Batch([reading]))[0], slot.stop
         while stop < len(terms) and terms[stop] >= 0 and all(other.start != stop for other in slots):
             listings = row(index.postings, int(terms[stop]))[0]
             has = cells(sample.nodes, listings, np.full(len(listings), slot.node))
-            is_own = has.mean() > 0.95 and len(listings) >= 5 and reading.tokens.words[stop] not in self._name
-            if not (
-                is_own and self._evidence.is_identity[slot.aspect] and reading.tokens.is_whole(stop, stop + 1)
+            if (
+                len(has) < 5
+                or has.mean() < 0.95
+                or tokens.words[stop] in self._name
+                or not tokens.is_whole(stop, stop + 1)
             ):
                 break
             stop += 1
         return replace(slot, stop=stop)
+
+
+def _best_run(
+    reading: Reading, strange: list[bool], tags: Tags, aspect: int, allow_digits: bool
+) -> tuple[int, int] | None:
+    """The run of strange words that looks most like a value of the aspect. It cuts no word in two."""
+    tokens, runs = reading.tokens, []
+    for is_strange, group in groupby(range(len(tokens)), strange.__getitem__):
+        places = list(group)
+        start, stop = places[0], places[-1] + 1
+        while tokens.continues(start):
+            start -= 1
+        while tokens.continues(stop):
+            stop += 1
+        if is_strange and (allow_digits or not any(map(str.isdigit, tokens.words[start:stop]))):
+            runs.append((start, stop))
+    own = tags.aspect == aspect
+    return max(
+        runs,
+        key=lambda run: tags.chance[own & (tags.start < run[1]) & (tags.stop > run[0])].sum(),
+        default=None,
+    )

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from kgrag.graph.model import Nodes
 from kgrag.linking.reading import Reader, Reading
 from kgrag.ontology.curation import Curation
 from kgrag.tasks.request import Request
-from kgrag.text.keys import tidy
+from kgrag.text.keys import key, tidy
 from kgrag.text.tokens import Tokens
 
 
@@ -34,7 +37,7 @@ class Subject:
     ) -> "Subject":
         given = []
         for name, values in request.known.items():
-            aspect = nodes.find_aspect(name)
+            aspect = _aspect_named(name, nodes)
             label = name if aspect is None else nodes.aspect_labels[aspect]
             for value in dict.fromkeys(map(tidy, values)):
                 if not curation.is_placeholder(value):
@@ -46,3 +49,12 @@ class Subject:
     @property
     def known_nodes(self) -> list[int]:
         return [given.node for given in self.given if given.node is not None]
+
+
+def _aspect_named(name: str, nodes: Nodes) -> int | None:
+    """A seller's "Colour" is the graph's Color. Otherwise the answer could contradict it."""
+    aspect = nodes.find_aspect(name)
+    if aspect is None and key(name).isalpha() and len(key(name)) >= 5:
+        near = process.extractOne(key(name), nodes.aspect_keys, scorer=OSA.distance, score_cutoff=1)
+        return near[2] if near and near[0].isalpha() and near[0][0] == key(name)[0] else None
+    return aspect

@@ -1,6 +1,7 @@
 """Alters another listing's title so that it has the query's words and contradicts nothing given."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -8,6 +9,7 @@ from kgrag.arrays import row
 from kgrag.ranking.evidence import Evidence
 from kgrag.tasks.consensus import words_of
 from kgrag.tasks.pieces import Piece
+from kgrag.tasks.slots import Slot
 from kgrag.tasks.subject import Subject
 from kgrag.text.keys import key
 from kgrag.text.tokens import tokenize
@@ -21,28 +23,48 @@ class Brief:
     """What a title must say."""
 
     query_pieces: list[Piece]
-    known_pieces: dict[Piece, int]
-    """The seller's values that the query lacks and that titles often state, each with its aspect."""
+    known_pieces: list[Piece]
+    """The seller's values that the query lacks and that titles often state."""
+    piece_aspects: dict[Piece, int]
+    """The aspect of each of those pieces whose nodes may not tell it."""
     nodes: set[int]
     aspects: set[int]
     """The aspects that the input settles."""
     known_aspects: set[int]
 
     @classmethod
-    def of(cls, subject: Subject, query_pieces: list[Piece], evidence: Evidence) -> "Brief":
-        graph, linked = evidence.nodes, {node for piece in query_pieces for node in piece.nodes}
-        in_query = {int(graph.aspects[node]) for node in linked}
+    def of(
+        cls, subject: Subject, cut: Iterable[tuple[int, int, Piece]], absent: list[Slot], evidence: Evidence
+    ) -> "Brief":
+        """`cut` is the query in pieces, and `absent` its values that the graph lacks."""
+        graph, spans, starts = evidence.nodes, list(cut), subject.reading.tokens.starts
+        new = {
+            piece: slot.aspect
+            for slot in absent
+            for start, end, piece in spans
+            if start <= starts[slot.start] < end
+        }
+        linked = {node for *_, piece in spans for node in piece.nodes}
+        in_query = {int(graph.aspects[node]) for node in linked}.union(new.values())
+        givens = [(given, given.aspect) for given in subject.given if given.aspect is not None]
         known = {
-            Piece.of(given.value, () if given.node is None else (given.node,)): given.aspect
-            for given in subject.given
-            if given.aspect is not None and given.aspect not in in_query
-            if evidence.aspect_traits["usually_stated"][given.aspect] >= OFTEN_IN_TITLES
+            Piece.of(given.value, () if given.node is None else (given.node,)): aspect
+            for given, aspect in givens
+            if aspect not in in_query and evidence.aspect_traits["usually_stated"][aspect] >= OFTEN_IN_TITLES
             if key(given.value) not in evidence.curation.yes_or_no
             if key(given.value) not in key(subject.request.text)
         }
-        known_aspects = {given.aspect for given in subject.given if given.aspect is not None}
-        settled = known_aspects | {aspect for aspect in in_query if graph.single_valued[aspect]}
-        return cls(query_pieces, known, linked.union(subject.known_nodes), settled, known_aspects)
+        # A brand that the shop lacks has none of the shop's models.
+        new_aspects = [*new.values(), *(aspect for given, aspect in givens if given.node is None)]
+        narrower = evidence.is_identity & (evidence.breadth < evidence.breadth[new_aspects].max(initial=0))
+        known_aspects = {aspect for _, aspect in givens}
+        settled = {a for a in in_query if graph.single_valued[a]}.union(
+            known_aspects, narrower.nonzero()[0].tolist()
+        )
+        pieces = [piece for *_, piece in spans]
+        return cls(
+            pieces, list(known), new | known, linked.union(subject.known_nodes), settled, known_aspects
+        )
 
     def gave(self, piece: Piece) -> bool:
         return self._words.issuperset(piece.words)
@@ -111,10 +133,12 @@ class Tailor:
 
     def _replaces(self, wanted: Piece, piece: Piece) -> bool:
         """Whether they give one aspect, one holds the other, or they are alike as "D3100" and "D99" are."""
-        aspects = {self._aspects[node] for node in wanted.nodes} | {self._brief.known_pieces.get(wanted)}
+        aspects = {self._aspects[node] for node in wanted.nodes} | {self._brief.piece_aspects.get(wanted)}
         if any(self._aspects[node] in aspects for node in piece.nodes) or key(piece.text) == key(wanted.text):
             return True
-        if set(wanted.words) < set(piece.words):
+        if set(wanted.words) < set(piece.words) or (
+            len(wanted.text) > 2 and wanted.text in _numbers(piece.text)
+        ):
             return True
         return (
             "9" in _pattern(wanted.text)
@@ -149,6 +173,10 @@ def _without_repeats(pieces: list[Piece], required: set[Piece]) -> list[Piece]:
 @lru_cache(maxsize=1 << 14)
 def _pattern(text: str) -> tuple[str, ...]:
     return tuple("9" if word.isdigit() else word for word in tokenize(text).words)
+
+
+def _numbers(text: str) -> list[str]:
+    return re.findall(r"\d+", text)
 
 
 def _unit(text: str) -> str | None:

@@ -1,5 +1,7 @@
 """Title generation: the title of a like listing, altered to fit the query and trimmed to what is usual."""
 
+from string import punctuation
+
 import numpy as np
 
 from kgrag.answers import NOTHING_KNOWN, Title
@@ -11,22 +13,25 @@ from kgrag.tasks.consensus import Consensus, words_of
 from kgrag.tasks.guesses import Guesses
 from kgrag.tasks.pieces import Cutter, Piece, TitleBank
 from kgrag.tasks.precedents import Precedents, find_precedents
+from kgrag.tasks.slots import SlotFinder
 from kgrag.tasks.subject import Subject
 from kgrag.tasks.tailoring import Brief, Tailor
+from kgrag.text.tokens import fold
 
 TEMPLATES = 12
 THRIFTS = (0.0, 0.15)
 LEAST_WEIGHT = 0.01
 USUAL_WORD = 0.4
+USUAL_NAME = 0.55
 MODEL_BONUS = 0.01
 
 
 class TitleWriter:
     """Answers for one category."""
 
-    def __init__(self, evidence: Evidence, linker: Linker, bank: TitleBank) -> None:
-        self._evidence, self._linker, self._bank = evidence, linker, bank
-        self._cutter = Cutter(evidence.nodes, evidence.curation)
+    def __init__(self, evidence: Evidence, linker: Linker, finder: SlotFinder, bank: TitleBank) -> None:
+        self._evidence, self._linker, self._finder, self._bank = evidence, linker, finder, bank
+        self._cutter = Cutter(evidence)
 
     def write(
         self, subject: Subject, max_length: int, strict: bool, count: int, proposal: Reading | None = None
@@ -45,15 +50,14 @@ class TitleWriter:
         ):
             return Title(input=query, category=evidence.nodes.category, note=NOTHING_KNOWN)
 
-        brief = Brief.of(subject, [piece for *_, piece in self._cutter.cut(subject.reading, links)], evidence)
+        absent = [] if precedents.complete.any() else self._finder.absent(subject.reading, links)
+        brief = Brief.of(subject, self._cutter.cut(subject.reading, links, absent), absent, evidence)
         titles = [self._bank.title(listing) for listing in precedents.listings.tolist()]
         consensus = Consensus(titles, precedents.weights.tolist(), brief.query_pieces)
         guesses = Guesses(evidence, precedents, titles, brief)
 
         def admits(piece: Piece, is_exact: bool) -> bool:
-            """A plain word from another product's title, such as "Neo", may be part of its name."""
-            is_usual = is_exact or bool(piece.nodes) or consensus.words[piece.words[0]] >= USUAL_WORD
-            return is_usual and (not strict or guesses.is_settled(piece))
+            return self._is_usual(piece, is_exact, consensus) and (not strict or guesses.is_settled(piece))
 
         tailor = Tailor(brief, evidence, admits)
         templates = [
@@ -83,6 +87,21 @@ class TitleWriter:
             guessed=best.guessed,
             others=others,
         )
+
+    def _is_usual(self, piece: Piece, is_exact: bool, consensus: Consensus) -> bool:
+        """Whether a piece may be borrowed. In another product's title, a "Neo" may be part of its name."""
+        evidence, share = self._evidence, consensus.words[piece.words[0]]
+        if piece.nodes:
+            is_name = evidence.is_identity[evidence.nodes.aspects[list(piece.nodes)]].any()
+            return is_exact or not is_name or share >= USUAL_NAME
+        # A word that no other title has is one seller's remark, such as "small tear".
+        word = evidence.lexicon.word_ids.get(fold(piece.text.strip(punctuation)))
+        is_remark = (
+            word is not None
+            and evidence.lexicon.word_counts[word] == 1
+            and not any(map(str.isdigit, piece.text))
+        )
+        return not is_remark and (is_exact or share >= USUAL_WORD)
 
     def _is_mostly_known(self, subject: Subject) -> bool:
         counts = self._evidence.lexicon.word_counts

@@ -17,7 +17,7 @@ def key(name: str) -> str:
 
     Whatever tells two things apart stays: "S23+" is not "S23", nor "1/2" "1.2", nor "-2" "2".
     """
-    tokens = tokenize(tidy(name))
+    tokens = tokenize(without_point_zero(tidy(name)))
     if not tokens.words:
         return "".join(_MEANINGFUL.findall(name))
     words = [*tokens.words, ""]
@@ -27,6 +27,11 @@ def key(name: str) -> str:
 def tidy(name: str) -> str:
     """A name as it is shown: on one line, with single spaces."""
     return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def without_point_zero(name: str) -> str:
+    """Spreadsheets and data frames write a size of 9 as "9.0"."""
+    return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
 
 
 def _kept_of_gap(tokens: Tokens, index: int) -> str:

@@ -60,7 +60,8 @@ class Tokens:
             return False
         before, word, gap = self.words[index - 1], self.words[index], self.gap(index)
         if gap:
-            return gap in (".", ",") and before.isdigit() and word.isdigit()
+            is_initials = gap == "&" and min(len(before), len(word)) == 1  # the "M" of "H&M" is no size
+            return is_initials or (gap in (".", ",") and before.isdigit() and word.isdigit())
         return (before.isascii() and word.isascii()) or not _UNSPACED.search(before + word)
 
     def can_part(self, index: int) -> bool:

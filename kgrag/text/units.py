@@ -34,3 +34,5 @@ UNITS = {notation: unit for unit, others in _NOTATIONS.items() for notation in (
 
 # One letter after a number is more often part of a model's name, as in "5G" or "S21 L".
 PLAIN_UNITS = frozenset(unit for unit in _NOTATIONS if len(unit) > 1)
+
+DIMENSIONS = (("mm", "cm", "m", "in", "ft"), ("mg", "g", "kg", "lb"), ("ml", "l"), ("mb", "gb", "tb"))

@@ -11,7 +11,7 @@ import peft
 import torch
 
 from kgrag.errors import ModelError
-from kgrag.llm.weights import best_dtype, left_padded, load_weights, prompt_ids
+from kgrag.llm.weights import best_dtype, left_padded, load_weights, prompt_ids, window_of
 from kgrag.progress import Observer
 from kgrag.settings import Tuning
 from kgrag.tuning.checkpoint import CHECKPOINT, restore_checkpoint, save_checkpoint
@@ -42,7 +42,7 @@ class Trainer:
         self._model.peft_config["default"].base_model_name_or_path = (
             str(Path(base).resolve()) if Path(base).is_dir() else base
         )
-        self._tuning, self._seed = tuning, seed
+        self._tuning, self._seed, self._window = tuning, seed, window_of(model)
         self._rate = tuning.learning_rate or 0.6 / model.config.get_text_config().hidden_size
         self.at_once = tuning.batch_size
         """Examples in one pass. It halves when memory runs out, and a step then takes several passes."""
@@ -50,6 +50,8 @@ class Trainer:
     def train(self, examples: Sequence[Example], folder: Path, observer: Observer) -> int:
         """Train from the folder's checkpoint, if any, and save the adapter. Gives the first step."""
         batches = self._schedule(self._encode(examples))
+        if not batches:
+            raise ModelError(f"No example fits the model's window of {self._window} tokens.")
         parameters = [parameter for parameter in self._model.parameters() if parameter.requires_grad]
         optimizer = torch.optim.AdamW(parameters, weight_decay=0)
         first, saved = restore_checkpoint(folder, optimizer), time.monotonic()
@@ -86,7 +88,7 @@ class Trainer:
             ]
             reply.append(self._tokenizer.eos_token_id)
             encoded.append(_Encoded(prompt_ids(self._tokenizer, example.prompt) + reply, len(reply)))
-        return encoded
+        return [own for own in encoded if len(own.ids) <= self._window]
 
     def _schedule(self, encoded: list[_Encoded]) -> list[list[_Encoded]]:
         """Every epoch's batches. A batch holds examples of like length, so that little is padding."""

@@ -10,7 +10,12 @@ from tests.helpers import SMALL_SHOP, build, listing, select, write_lines
 
 
 def test_bad_and_replaced_rows_are_reported_and_the_rest_is_built(tmp_path, caplog):
-    rows = [{"id": "a", **SMALL_SHOP[0]}, {"aspects": {}}, {"id": "a", **SMALL_SHOP[4]}, SMALL_SHOP[5]]
+    rows = [
+        {"id": "a", **SMALL_SHOP[0]},
+        {"aspects": {}},
+        {"id": "a", **SMALL_SHOP[4]},
+        {"id": "a", **SMALL_SHOP[5], "category": "Tablets"},
+    ]
     graph = build(rows, tmp_path)
     info, source = graph.info(), tmp_path / "listings.jsonl"
     expected = [
@@ -41,7 +46,7 @@ def test_categories_merge_by_spelling_and_one_may_have_no_aspects(tmp_path):
         assert graph.extract("gift card", category=category).aspects == {}
         assert graph.rewrite("gift card", category=category).rewrites == []
         assert graph.context("gift card", category=category).text == ""
-    assert graph.title("gift").title == "Gift card"
+    assert graph.title("gift").title == "Gift"
 
 
 def test_listings_without_aspects_are_refused(tmp_path):

@@ -72,6 +72,12 @@ def test_a_table_can_be_the_input(run, shop, tmp_path):
     assert (status, json.loads(output)["details"][0]["substitutions"][0]["old"]) == (0, "red")
 
 
+def test_a_text_file_has_one_input_on_each_line(run, shop, tmp_path):
+    (tmp_path / "in.txt").write_text("124300\n\nsamba, white\n")
+    _, output, _ = run("title", shop.path, "--input", "in.txt", "--json")
+    assert [json.loads(line)["input"] for line in output.splitlines()] == ["124300", "samba, white"]
+
+
 def test_text_cannot_act_as_markup_or_a_terminal_code(run, shop):
     _, output, _ = run("extract", shop.path, "[/bold] Apple :smile: \x1b[2J")
     assert "[/bold] Apple :smile:" in output
@@ -124,3 +130,16 @@ def test_model_options_reach_the_endpoint_and_usage_is_told(run, shop, server):
 def test_help_imports_nothing_heavy():
     code = "import sys, kgrag.cli.app; print({'numpy', 'spacy', 'duckdb', 'openai'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_terminal_without_unicode_still_gets_an_answer(small, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = [
+        sys.executable,
+        "-c",
+        "from kgrag.cli.app import main; main()",
+        "sparql",
+        small.path,
+        'SELECT ("é" AS ?x) {}',
+    ]
+    assert subprocess.check_output(command).split() == [b"x", b"?"]

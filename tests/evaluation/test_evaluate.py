@@ -3,11 +3,11 @@ import re
 import pytest
 
 import kgrag
-from kgrag.datasets.cases import title_origin
+from kgrag.datasets.cases import read_cases, title_origin
 from kgrag.datasets.dataset import Dataset
 from kgrag.evaluation.report import report_html
 from kgrag.evaluation.tables import tables
-from tests.helpers import SMALL_SHOP, listing, write_lines
+from tests.helpers import SMALL_SHOP, build, listing, write_lines
 from tests.scripted_server import completion
 
 
@@ -72,3 +72,17 @@ def test_a_model_at_an_endpoint_adds_its_rows_and_their_cost(own_files, server):
     rows = {row.system: row for row in result.rows}
     assert [rows[name].scores["Recall"].value for name in ("Zero-shot", "Zero-shot with context")] == [0, 25]
     assert (rows["Zero-shot"].tokens, len(server.requests)) == (110, 4)
+
+
+def test_the_cap_on_calls_holds_for_the_whole_evaluation(own_files, server):
+    evaluation = kgrag.evaluate(**own_files, model=kgrag.Model("m", server.url, max_calls=3))
+    assert evaluation.model_calls == len(server.requests) == 3
+
+
+def test_a_graphs_own_log_cannot_be_its_test(tmp_path):
+    log = write_lines(tmp_path / "log.jsonl", [{"query": "apple", "target": "samsung"}] * 3)
+    dataset = Dataset.read(
+        [build(SMALL_SHOP, tmp_path, search_log=log).path], None, kgrag.Settings(), None, print
+    )
+    assert len(dataset.log) == 3
+    assert dataset.without({case.origin for case in read_cases("rewrite", log, None, print)}).log == []

@@ -92,7 +92,7 @@ def test_a_key_reaches_neither_an_error_nor_the_cache(with_model, server, monkey
     server.script = lambda request: (
         refusal(400, "bad sk-secret") if "Google" in str(request) else completion(GOOD)
     )
-    _, failure = with_model(cache=tmp_path / "cache").extract(["Apple", "Google"])
+    _, failure = with_model(cache=tmp_path / "cache").extract(["Apple", "Google"], raw=True)
     assert "[key]" in failure.error
     assert b"sk-secret" not in (tmp_path / "cache").read_bytes()
     assert (tmp_path / "cache").stat().st_mode & 0o077 == 0
@@ -126,3 +126,17 @@ def test_the_environments_url_is_used_only_with_a_model(shop, server, monkeypatc
     assert server.requests == []
     kgrag.open(shop.path, "named").extract("Apple")
     assert server.requests[0]["model"] == "named"
+
+
+def test_a_key_with_a_line_break_is_refused_without_being_shown(with_model, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-sec\nret")
+    with pytest.raises(ModelError, match=r"^OPENAI_API_KEY has a line break[^-]*$"):
+        with_model().extract("Apple")
+
+
+def test_a_filter_on_one_row_does_not_stop_the_rest(with_model, server):
+    server.script = lambda request: (
+        refusal(403, "blocked") if "<input>Nike" in str(request) else completion(GOOD)
+    )
+    answers = with_model(concurrency=1).extract(["Apple", "Nike", "Google"], raw=True)
+    assert [isinstance(answer, kgrag.Failure) for answer in answers] == [False, True, False]

@@ -22,9 +22,8 @@ def test_invented_and_contradicting_values_are_dropped_and_listed(saying, shop):
     assert answer.dropped == invented
 
 
-def test_the_model_can_tip_a_close_call_under_the_graphs_label(saying, shop):
-    title = "Apple iPhone 15 Pro Unlocked"
-    close = shop.extract(title).runners_up[0]
+def test_the_model_can_tip_a_close_call_under_the_graphs_label(saying, close_call):
+    title, close = close_call.input, close_call.runners_up[0]
     answer = saying({"aspects": [f"{close.aspect.upper()}: {close.value.lower()}"]}).extract(title)
     assert answer.aspects[close.aspect] == [close.value]
     assert [fact.source for fact in answer.facts if fact.value == close.value] == ["model"]
@@ -44,6 +43,11 @@ def test_the_model_cannot_make_a_case_an_apple(saying):
         saying({"aspects": ["Brand: Apple", "Model: iPhone 15"]}).extract("Case for Apple iPhone 15").facts
         == []
     )
+
+
+def test_the_model_cannot_turn_any_word_into_an_aspect(saying):
+    assert saying({"aspects": ["Brand: banana"]}).extract("banana bread", category="Phones").facts == []
+    assert "Color" not in saying({"aspects": ["Color: bargain"]}).extract("Pixel 8 bargain").aspects
 
 
 def test_raw_gives_the_models_own_answer(saying):

@@ -13,6 +13,7 @@ from kgrag.text.tokens import tokenize
         ("128GB", "128 GB", "128 gb", "128 Gigabytes", "１２８ＧＢ"),
         ('6.1"', "6.1-inch", "6.1 in", "6.1 inches", "6,1 Zoll", "6.1”", "6.1''"),
         ("16.0 MP", "16MP", "16 megapixels"),
+        ("9", "9.0"),
         ("5,000 mAh", "5000mAh"),
         ("Hermès", "Hermes", "Herme\u0300s"),
         ("Men's", "Mens", "Men’s"),

@@ -1,0 +1,88 @@
+"""Puts the graph's answers to a language model, and merges its replies into them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kgrag.answering.prompts import Answered, Prompter
+from kgrag.answering.tasks import DEFAULT_CONTEXT, Ask, ModelTask
+from kgrag.answers import Answer
+from kgrag.context.templates import Templates
+from kgrag.errors import InputError, KgragError, ReplyError
+from kgrag.llm.adapter import AdapterNote
+from kgrag.llm.backend import Completion, Prompt
+from kgrag.llm.client import Client
+from kgrag.settings import Prompting
+from kgrag.text.length import estimate_tokens
+
+_NO_WINDOW = 1 << 20
+
+
+class Consultation:
+    """One task's use of a model. With no model, it only shows the prompts."""
+
+    def __init__(
+        self, task: ModelTask[Any], prompting: Prompting, templates: Templates, client: Client | None
+    ) -> None:
+        self._task, self._prompting, self._client = task, prompting, client
+        self._is_checked = not prompting.raw and not isinstance(task, Ask)
+        self._kinds = self._context_kinds()
+        if client:
+            self._prompter = Prompter(templates, client.backend.window, client.backend.count_tokens)
+        else:
+            self._prompter = Prompter(templates, _NO_WINDOW, estimate_tokens)
+
+    def answers(self, inputs: Sequence[Answered | InputError]) -> list[Answer | KgragError]:
+        answers: list[Answer | KgragError] = [
+            own.answer if isinstance(own, Answered) else own for own in inputs
+        ]
+        asked: list[tuple[int, Answered, Prompt]] = []
+        for at, own in enumerate(inputs):
+            if isinstance(own, Answered) and self._is_worth_asking(own.answer):
+                try:
+                    asked.append((at, own, self._prompter.prompt(self._task, own, self._kinds)))
+                except InputError as error:
+                    answers[at] = error
+        outcomes = iter(self._client.complete([prompt for *_, prompt in asked]) if self._client else [])
+        for at, own, prompt in asked:
+            answer = self._merged(own, next(outcomes)) if self._client else own.answer
+            if self._prompting.show_prompt and isinstance(answer, Answer):
+                answer = replace(answer, prompt=prompt.text)
+            answers[at] = answer
+        return answers
+
+    def _is_worth_asking(self, answer: Answer) -> bool:
+        """With no category, nothing that the model says could be checked."""
+        if self._client and self._is_checked and answer.category is None:
+            return False
+        return not self._prompting.only_unsure or self._task.is_unsure(answer)
+
+    def _merged(self, own: Answered, outcome: Completion | ReplyError) -> Answer | ReplyError:
+        """Where the model fails, the graph's answer stands, if the user wanted it."""
+        form = self._task.form(own.subject.request)
+        try:
+            if isinstance(outcome, ReplyError):
+                raise outcome
+            if not outcome.text.strip():
+                raise ReplyError("The model's reply is empty.")
+            said = form.read(outcome) if form else outcome
+        except ReplyError as error:
+            return (
+                replace(own.answer, note=f"This is the graph's answer. {error}")
+                if self._is_checked
+                else error
+            )
+        answer: Answer
+        if self._is_checked:
+            answer = self._task.grounded(own.answer, said, own.category, own.subject)
+        else:
+            answer = self._task.raw(own.answer, said)
+        return answer
+
+    def _context_kinds(self) -> Sequence[str]:
+        """The user's choice, or else what the adapter was tuned with, or else the task's default."""
+        if self._prompting.context is not None:
+            return self._prompting.context
+        note = AdapterNote.read(Path(self._client.model.name)) if self._client else None
+        return note.context if note and note.task == self._task.name else DEFAULT_CONTEXT[self._task.name]
