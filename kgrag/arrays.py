@@ -88,6 +88,15 @@ def highest(groups: Ints, values: NDArray[Any], size: int) -> Floats:
     return best
 
 
+def lead(groups: Ints, values: NDArray[Any], size: int) -> Floats:
+    """How far each value is ahead of the highest other one in its group."""
+    best = highest(groups, values, size)
+    leads = values >= best[groups]
+    second = highest(groups, values * ~leads, size)
+    alone = np.bincount(groups, leads, size) == 1
+    return np.asarray(values - np.where(leads & alone[groups], second[groups], best[groups]))
+
+
 def ranks(groups: Ints, scores: NDArray[Any]) -> Ints:
     """Each item's place in its group, with zero for the highest score."""
     order = np.lexsort((-scores, groups))

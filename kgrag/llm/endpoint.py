@@ -24,7 +24,8 @@ WINDOW = 4096
 ATTEMPTS = 5
 FIRST_PAUSE = 0.25
 _PASSING_STATUSES = (408, 409, 429)
-_SCHEMA_WORDS = ("response_format", "schema")
+_SCHEMA_WORDS = ("response_format", "schema", "grammar")
+_UNPORTABLE = ("pattern", "minItems", "maxItems")
 
 
 class Endpoint:
@@ -119,7 +120,7 @@ class Endpoint:
         if self._sends_temperature:
             request["temperature"] = 0
         if prompt.schema and self._sends_schema:
-            schema = {"name": "answer", "schema": prompt.schema, "strict": True}
+            schema = {"name": "answer", "schema": _portable(prompt.schema), "strict": True}
             request["response_format"] = {"type": "json_schema", "json_schema": schema}
         return request
 
@@ -166,6 +167,13 @@ def _address(base_url: str) -> str:
         if url.scheme in ("http", "https") and url.hostname and url.port != 0:
             return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
     raise ModelError("The base URL is not valid. It looks like http://localhost:11434/v1.")
+
+
+def _portable(schema: Any) -> Any:
+    """A schema's shape without its bounds, which some servers refuse and others mistranslate."""
+    if not isinstance(schema, dict):
+        return schema
+    return {name: _portable(part) for name, part in schema.items() if name not in _UNPORTABLE}
 
 
 def _completion(response: Any) -> Completion:

@@ -13,7 +13,13 @@ from kgrag.ranking.evidence import Evidence
 from kgrag.text.keys import key
 from kgrag.text.tokens import Tokens
 
-PER_ASPECT = 5
+Columns = dict[str, NDArray[Any]]
+"""Measures of candidates or of slots, by name."""
+
+# The least that puts a value forward, for an ordinary aspect and for a rare one.
+_LEAST_VOTE = (0.02, 0.2)
+_LEAST_TERM_VOTE = (0.1, np.inf)
+_LEAST_MENTION_RATE = (0.002, 0.03)
 
 
 @dataclass(frozen=True)
@@ -80,16 +86,12 @@ def nominate(evidence: Evidence, clues: Clues, votes: Votes, term_votes: Sparse)
     weights = clues.cosines**3
     weights /= weights.sum(axis=1, keepdims=True) + 1e-9
     voted, which = np.unique(_pair(votes.text, votes.value), return_inverse=True)
-    by_listings = _best(
-        evidence, voted, np.bincount(which, weights.ravel()[votes.seat], len(voted)), 0.02, 0.2
-    )
-    by_terms = _best(
-        evidence, _pair(rows_of(term_votes), term_votes.indices), term_votes.data, 0.1, np.inf, 2
-    )
-    credible = evidence.reliability.rate(mentions) >= np.where(
-        evidence.is_rare[nodes.aspects[mentions.node]], 0.03, 0.002
-    )
-    mentioned = _pair(mentions.text, mentions.node)[credible]
+    shares = np.bincount(which, weights.ravel()[votes.seat], len(voted))
+    by_listings = _best(evidence, voted, shares, _LEAST_VOTE, most=5)
+    predicted = _pair(rows_of(term_votes), term_votes.indices)
+    by_terms = _best(evidence, predicted, term_votes.data, _LEAST_TERM_VOTE, most=2)
+    least_rate = np.take(_LEAST_MENTION_RATE, evidence.is_rare[nodes.aspects[mentions.node]])
+    mentioned = _pair(mentions.text, mentions.node)[evidence.reliability.rate(mentions) >= least_rate]
 
     tag_values, new_values = _tag_values(evidence, clues)
     pairs = np.unique(np.concatenate([by_listings, by_terms, mentioned, _pair(clues.tags.text, tag_values)]))
@@ -99,16 +101,11 @@ def nominate(evidence: Evidence, clues: Clues, votes: Votes, term_votes: Sparse)
 
 
 def _best(
-    evidence: Evidence,
-    pairs: Ints,
-    score: NDArray[Any],
-    least: float,
-    least_if_rare: float,
-    most: int = PER_ASPECT,
+    evidence: Evidence, pairs: Ints, score: NDArray[Any], least: tuple[float, float], most: int
 ) -> Ints:
+    """Each slot's `most` best pairs, and twice as many where the aspect takes several values."""
     aspect = evidence.nodes.aspects[pairs & 0xFFFFFFFF]
-    is_rare = evidence.is_rare[aspect]
-    strong = (score >= np.where(is_rare, least_if_rare, least)) & ~evidence.is_item[aspect]
+    strong = (score >= np.take(least, evidence.is_rare[aspect])) & ~evidence.is_item[aspect]
     pairs, score, aspect = pairs[strong], score[strong], aspect[strong]
     places = ranks(_pair(pairs >> 32, aspect), score)
     return np.asarray(pairs[places < np.where(evidence.nodes.single_valued[aspect], most, 2 * most)])
@@ -122,9 +119,8 @@ def _tag_values(evidence: Evidence, clues: Clues) -> tuple[Ints, list[tuple[int,
     mentioned = {(start, stop, aspect): node for start, stop, aspect, node in senses[surest_last].tolist()}
     numbers: dict[tuple[int, int, str], int] = {}
     values, new_values = [], list[tuple[int, str]]()
-    for text, start, stop, aspect in np.column_stack(
-        [tags.text, tags.start, tags.stop, tags.aspect]
-    ).tolist():
+    spans = np.column_stack([tags.text, tags.start, tags.stop, tags.aspect])
+    for text, start, stop, aspect in spans.tolist():
         value = mentioned.get((start, stop, aspect))
         if value is None:
             offset = batch.offsets[text]
@@ -145,4 +141,5 @@ def _label(tokens: Tokens, start: int, stop: int) -> str:
 
 
 def _pair(text: Ints, value: Ints) -> Ints:
+    """Two numbers as one, which sorts by the first."""
     return text.astype(np.int64) << 32 | value

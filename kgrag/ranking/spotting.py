@@ -37,7 +37,7 @@ class Spotter:
         ]
 
     def spot(self, batch: Batch) -> Iterator[tuple[int, int, int, int, float]]:
-        """Each spot, after its text. One that is part of a known value, or has a rival in its text, is none."""
+        """Each spot, after its text. Part of a known value is none, nor is one with a rival."""
         for text, reading in enumerate(batch.readings):
             spots, offset = (
                 [*self._quantities(reading), *self._everyday_words(reading), *self._opening(reading)],

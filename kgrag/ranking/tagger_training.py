@@ -64,7 +64,7 @@ def _apart(found: list[tuple[int, int, int, int]]) -> list[Span]:
 
 
 def train_tagger(categories: Sequence[Lessons]) -> Tagger:
-    """Maximise the likelihood of the spans, with Adam."""
+    """Maximise the likelihood of the spans, with features dropped at random."""
     aspects = [_tagged_aspects(lessons) for lessons in categories]
     keys = [
         [lessons.nodes.aspect_keys[at] for at in own]
@@ -94,21 +94,27 @@ def train_tagger(categories: Sequence[Lessons]) -> Tagger:
     for problem in problems:
         problem.bind(numbered)
 
-    theta = np.zeros(pattern.nnz + tagger.length_scores.size, np.float32)
-    weights, length_scores = theta[: pattern.nnz], theta[pattern.nnz :].reshape(tagger.length_scores.shape)
-    length_scores -= 4
+    weights, length_scores = _descend(problems, pattern.nnz, len(labels))
+    return replace(tagger, weights=with_data(pattern, weights), length_scores=length_scores)
+
+
+def _descend(problems: list["_Problem"], size: int, labels: int) -> tuple[Floats, Floats]:
+    """Adam, whose rate falls to nothing over the second half. The two results are views of one vector."""
+    theta = np.zeros(size + LONGEST_SPAN * labels, np.float32)
+    weights, length_scores = theta[:size], theta[size:].reshape(LONGEST_SPAN, labels)
+    length_scores -= 4  # most spans are no value
     mean, spread = np.zeros_like(theta), np.zeros_like(theta)
     for step in range(1, STEPS + 1):
         gradient = PENALTY * theta
         for problem in problems:
             of_weights, of_lengths = problem.gradient(weights, length_scores[:, problem.labels])
             gradient[problem.parameters] += of_weights
-            gradient[pattern.nnz :].reshape(length_scores.shape)[:, problem.labels] += of_lengths
+            gradient[size:].reshape(length_scores.shape)[:, problem.labels] += of_lengths
         mean += 0.5 * (gradient - mean)
         spread += 0.05 * (gradient**2 - spread)
         rate = LEARNING_RATE * min(1, 2 * (1 - step / (STEPS + 1)))
         theta -= rate * mean / (1 - 0.5**step) / (np.sqrt(spread / (1 - 0.95**step)) + 0.1)
-    return replace(tagger, weights=with_data(pattern, weights), length_scores=length_scores)
+    return weights, length_scores
 
 
 def _tagged_aspects(lessons: Lessons) -> list[int]:
@@ -161,9 +167,8 @@ class _Problem:
     def gradient(self, weights: Floats, length_scores: Floats) -> tuple[Floats, Floats]:
         local = np.zeros((len(self._features), len(self._columns)), np.float32)
         local.ravel()[self._places] = weights[self.parameters]
-        self._design.data[:] = (self._random.random(self._design.nnz, np.float32) >= DROPOUT) / np.float32(
-            1 - DROPOUT
-        )
+        kept = self._random.random(self._design.nnz, np.float32) >= DROPOUT
+        self._design.data[:] = kept / np.float32(1 - DROPOUT)
         scores = (self._design @ local).reshape(self._design.shape[0], len(ROLES), -1)
         excess = self._lattice.chances(scores[:, :, :-1] + scores[:, :, -1:], length_scores) - self._truth
         return self._by_feature(excess).ravel()[self._places], self._lengths @ excess

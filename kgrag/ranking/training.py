@@ -5,20 +5,21 @@ Each listing is answered from the listings of the other folds, and its own aspec
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 from zlib import crc32
 
-import lightgbm
 import numpy as np
 
-from kgrag.arrays import Bools, Floats, Ints, cells, row
+from kgrag.arrays import Bools, Ints, cells, row
 from kgrag.graph.model import Nodes, Sample
 from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.reading import Batch, Reader, Reading
 from kgrag.ontology.curation import Curation
+from kgrag.ranking.boosting import Marked, fit_ranker
 from kgrag.ranking.clues import consult
 from kgrag.ranking.evidence import Evidence
 from kgrag.ranking.features import Table, tabulate
-from kgrag.ranking.ranker import Problem, Ranker, chance_of, slot_problem, value_problem
+from kgrag.ranking.ranker import Ranker, slot_problem, value_problem
 from kgrag.ranking.tagger import Tagger
 from kgrag.ranking.tagger_training import lessons_from, train_tagger
 from kgrag.text.keys import key
@@ -26,24 +27,12 @@ from kgrag.text.tokens import Tokens, tokenize
 
 FOLDS = 5
 MOST_RANKED = 6_000
-MOST_TAGGED = 1_500
+MOST_TAGGED = 8_000
+MOST_TAGGED_A_CATEGORY = 1_500
 FEWEST_RANKED = 60
 SHORTENED = 0.15
+"""The share of the titles that are also asked as short queries."""
 BATCH = 256
-ROUNDS = 200
-_TREES = {
-    "objective": "binary",
-    "learning_rate": 0.1,
-    "num_leaves": 31,
-    "min_data_in_leaf": 40,
-    "lambda_l2": 20,
-    "feature_fraction": 0.4,
-    "max_bin": 63,
-    "num_threads": 1,
-    "deterministic": True,
-    "force_col_wise": True,
-    "verbosity": -1,
-}
 
 
 @dataclass(frozen=True)
@@ -69,31 +58,15 @@ class Course:
         return np.array([crc32(" ".join(r.tokens.words).encode()) % FOLDS for r in self.readings], np.intp)
 
 
-@dataclass(frozen=True)
-class _Marked:
-    """A table's rows, with what the listings really had."""
-
-    values: Problem
-    right: Bools
-    slots: Problem
-    given: Bools
-    slot_of_value: Ints
-    checks: Bools
-    """By slot: whether the text is set aside to tell when the trees stop improving."""
-    scored: Bools
-    """By slot: whether it counts towards the choice of threshold."""
-    wanted: float
-
-
 def train(courses: Sequence[Course], seed: int) -> tuple[Tagger, Ranker]:
     """One tagger and one ranker for all these categories."""
     random = np.random.default_rng(seed)
     folds = [course.folds() for course in courses]
     listings = sum(map(len, folds))
-    ranked_folds = min(FOLDS, -(-MOST_RANKED * FOLDS // listings))
+    ranked_folds = min(FOLDS, ceil(MOST_RANKED * FOLDS / listings))
 
     def tagger_from(chosen: list[Bools]) -> Tagger:
-        most = -(-MOST_TAGGED // len(courses)) if listings > 2 * MOST_TAGGED else listings
+        most = min(ceil(MOST_TAGGED / len(courses)), MOST_TAGGED_A_CATEGORY)
         parts = [
             c.part(random.permutation(np.flatnonzero(own))[:most])
             for c, own in zip(courses, chosen, strict=True)
@@ -105,21 +78,21 @@ def train(courses: Sequence[Course], seed: int) -> tuple[Tagger, Ranker]:
     tagger = tagger_from([own >= (ranked_folds if spare else 0) for own in folds])
     if len({title for course in courses for title in course.sample.titles}) < FEWEST_RANKED:
         return tagger, Ranker()
-    marked: list[_Marked] = []
+    marked: list[Marked] = []
     for fold in range(ranked_folds):
         blind = tagger if spare else tagger_from([own != fold for own in folds])
         for course, own in zip(courses, folds, strict=True):
             asked = random.permutation(np.flatnonzero(own == fold))
-            asked = asked[: -(-len(own) * MOST_RANKED // (listings * ranked_folds))]
+            asked = asked[: ceil(len(own) * MOST_RANKED / (listings * ranked_folds))]
             if len(asked) and (own != fold).any() and len(course.nodes):
                 evidence = course.part(np.flatnonzero(own != fold)).evidence()
                 marked += _examine(evidence, blind, course.part(asked), random)
-    return tagger, _fit(marked, seed)
+    return tagger, fit_ranker(marked, seed)
 
 
 def _examine(
     evidence: Evidence, tagger: Tagger, asked: Course, random: np.random.Generator
-) -> Iterator[_Marked]:
+) -> Iterator[Marked]:
     """Answer whole titles, and a few cut down to the length of a query."""
     reader = Reader(asked.lexicon, asked.nodes, asked.curation)
     shortened = np.flatnonzero(random.random(len(asked.readings)) < SHORTENED)
@@ -138,74 +111,20 @@ def _shorten(title: Tokens, random: np.random.Generator) -> Tokens:
     return tokenize(" ".join(words[at] for at in kept))
 
 
-def _mark(table: Table, evidence: Evidence, truth: Sample, listings: Ints, whole: Bools) -> _Marked:
+def _mark(table: Table, evidence: Evidence, truth: Sample, listings: Ints, whole: Bools) -> Marked:
     candidates, nodes = table.candidates, evidence.nodes
     listing, (first, slot) = listings[candidates.text], candidates.slots
     right = (cells(truth.nodes, listing, candidates.node) > 0) & candidates.is_node
     for at in np.flatnonzero(~candidates.is_node):
         had = [(nodes.aspects[node], nodes.keys[node]) for node in row(truth.nodes, listing[at])[0]]
         had += [(aspect, key(spelling)) for aspect, spelling in truth.rare[listing[at]]]
-        right[at] = (
-            candidates.aspect[at],
-            key(candidates.new_labels[candidates.value[at] - len(nodes)]),
-        ) in had
+        label = candidates.new_labels[candidates.value[at] - len(nodes)]
+        right[at] = (candidates.aspect[at], key(label)) in had
     given = cells(truth.aspects, listing[first], candidates.aspect[first]) > 0
     scored = whole[candidates.text[first]] & ~evidence.is_item[candidates.aspect[first]]
     wanted = (truth.nodes[listings[whole]] @ ~evidence.is_item[nodes.aspects]).sum()
     wanted += sum(not evidence.is_item[aspect] for at in listings[whole] for aspect, _ in truth.rare[at])
     checks = listing[first] % 10 == 0
-    return _Marked(
+    return Marked(
         value_problem(table), right, slot_problem(table), given, slot, checks, scored, float(wanted)
     )
-
-
-def _fit(marked: list[_Marked], seed: int) -> Ranker:
-    if not any(len(part.right) for part in marked):
-        return Ranker()
-    offsets = np.cumsum([0, *(len(part.given) for part in marked)])
-    slot = np.concatenate(
-        [part.slot_of_value + offset for part, offset in zip(marked, offsets, strict=False)]
-    )
-    right, given, checks, scored = (
-        np.concatenate([getattr(part, name) for part in marked])
-        for name in ("right", "given", "checks", "scored")
-    )
-    values, slots = _joined([part.values for part in marked]), _joined([part.slots for part in marked])
-    value_trees, sure = _boost(values, right, given[slot], checks[slot], seed)
-    slot_trees, usual = _boost(slots, given, np.ones_like(given), checks, seed)
-    chance = (sure * usual[slot])[scored[slot]]
-    return Ranker(
-        value_trees, slot_trees, _best_threshold(chance, right[scored[slot]], sum(p.wanted for p in marked))
-    )
-
-
-def _joined(problems: list[Problem]) -> Problem:
-    return Problem(np.vstack([p.features for p in problems]), np.concatenate([p.rule for p in problems]))
-
-
-def _boost(problem: Problem, truth: Bools, used: Bools, checks: Bools, seed: int) -> tuple[str, Floats]:
-    """Trees that correct the rule, and every row's chance."""
-
-    def dataset(rows: Bools) -> lightgbm.Dataset:
-        return lightgbm.Dataset(
-            problem.features[rows], truth[rows].astype(np.float32), init_score=problem.rule[rows]
-        )
-
-    if not (used & checks).any() or len(np.unique(truth[used & ~checks])) < 2:
-        return "", chance_of(problem.rule)
-    booster = lightgbm.train(
-        {**_TREES, "seed": seed},
-        dataset(used & ~checks),
-        ROUNDS,
-        valid_sets=[dataset(used & checks)],
-        callbacks=[lightgbm.early_stopping(15, verbose=False, min_delta=1e-4)],
-    )
-    correction = np.asarray(booster.predict(problem.features, raw_score=True, num_threads=1))
-    return booster.model_to_string(), chance_of(problem.rule + correction)
-
-
-def _best_threshold(chance: Floats, right: Bools, wanted: float) -> float:
-    """With calibrated chances, F1 peaks at a threshold of half itself. In training it is a little high."""
-    hits = np.cumsum(right[np.argsort(-chance)])
-    best_f1 = np.max(2 * hits / (np.arange(1, len(hits) + 1) + wanted), initial=0)
-    return max(0.47 * float(best_f1), 0.3)

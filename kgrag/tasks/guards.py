@@ -124,7 +124,7 @@ class Guards:
         return confidence
 
     def _allowing_for_new_names(self, confidence: Floats, clarity: Floats) -> Floats:
-        """A new brand has none of the known models, and nothing inferred about it is sure. Nor is a new size's model."""
+        """A new brand has no known model, and nothing inferred of it is sure. Nor is a new size's model."""
         breadth, candidates = self._evidence.breadth, self._candidates
         is_new = ~candidates.is_node & (clarity >= CLEARLY_STATED) & (confidence >= 0.3)
         broadest = highest(candidates.text, breadth[candidates.aspect] * is_new, len(self._subjects))

@@ -1,7 +1,7 @@
 """Query reformulation: replaces a value of the query with a similar one that is in stock."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -38,55 +38,26 @@ class Rewriter:
         self._vectors, self._switches = vectors, switches
 
     def rewrite(self, subject: Subject, count: int) -> Rewrites:
-        nodes, query = self._nodes, subject.request.text
+        nodes, known = self._nodes, subject.known_nodes
         aspects = list(dict.fromkeys(nodes.require_aspect(name) for name in subject.request.aspects))
-        slots = self._finder.slots(subject.reading, subject.known_nodes, aspects)
-        if not slots:
-            return Rewrites(input=query, category=nodes.category, note=self._no_slot(subject, aspects))
-        stock = (
-            0
-            if any(slot.node is None for slot in slots)
-            else self.stock_of([*_nodes_of(slots), *subject.known_nodes])
-        )
-        if missing := [aspect for aspect in aspects if all(slot.aspect != aspect for slot in slots)]:
-            return Rewrites(
-                input=query, category=nodes.category, stock=stock, note=self._no_slot(subject, missing)
-            )
+        slots = self._finder.slots(subject.reading, known, aspects)
+        answer = Rewrites(input=subject.request.text, category=nodes.category)
+        if not slots and not self._finder.recognises(subject.reading):
+            return replace(answer, note=NOTHING_KNOWN)
+        if slots and len(_nodes_of(slots)) == len(slots):
+            answer = replace(answer, stock=int(self._stock.having([*_nodes_of(slots), *known]).sum()))
+        missing = [nodes.aspect_labels[at] for at in aspects if all(slot.aspect != at for slot in slots)]
+        if missing or not slots:
+            return replace(answer, note=f"The query names no {' or '.join(missing) or 'value'} to replace.")
 
-        details: list[Rewrite] = []
         for replaced in self._choices(slots, aspects):
-            kept = [slot for slot in slots if slot not in replaced]
-            fixed = [
-                node for node in subject.known_nodes if all(nodes.aspects[node] != s.aspect for s in replaced)
-            ]
-            options = self._options(replaced, [*_nodes_of(kept), *fixed], count)
-            details += [
-                self._worded(subject.reading, replaced, option) for option in options[: count - len(details)]
-            ]
-            if details:
-                break
-        note = (
-            None
-            if details
-            else "No other value has stock with the rest of the query. Try replacing more aspects."
-        )
-        return Rewrites(
-            input=query,
-            category=nodes.category,
-            rewrites=[d.query for d in details],
-            details=details,
-            stock=stock,
-            note=note,
-        )
-
-    def stock_of(self, nodes: Sequence[int]) -> int:
-        return int(self._stock.having(nodes).sum())
-
-    def _no_slot(self, subject: Subject, aspects: list[int]) -> str:
-        if not self._finder.recognises(subject.reading):
-            return NOTHING_KNOWN
-        return (
-            f"The query names no {self._nodes.aspect_labels[aspects[0]] if aspects else 'value'} to replace."
+            kept = _nodes_of([slot for slot in slots if slot not in replaced])
+            kept += [node for node in known if all(nodes.aspects[node] != slot.aspect for slot in replaced)]
+            if options := self._options(replaced, kept, count)[:count]:
+                details = [self._worded(subject.reading, replaced, option) for option in options]
+                return replace(answer, rewrites=[rewrite.query for rewrite in details], details=details)
+        return replace(
+            answer, note="No other value has stock with the rest of the query. Replace more aspects."
         )
 
     def _choices(self, slots: list[Slot], aspects: list[int]) -> Iterator[list[Slot]]:
@@ -125,14 +96,11 @@ class Rewriter:
         for node in (slot.node, *taken):
             if node is not None and node in values:
                 stock[node - values.start] = 0
-        appeal = (
-            stock
-            if slot.node is None
-            else stock * np.exp(LIKENESS * self._vectors.cosines(slot.node, values))
-        )
-        return np.asarray(
-            self._switches.adjust(appeal / (appeal.sum() + 1e-9), slot.key, values) * (stock > 0)
-        )
+        appeal = stock
+        if slot.node is not None:
+            appeal = stock * np.exp(LIKENESS * self._vectors.cosines(slot.node, values))
+        chances = self._switches.adjust(appeal / (appeal.sum() + 1e-9), slot.key, values)
+        return np.asarray(chances * (stock > 0))
 
     def _worded(self, reading: Reading, replaced: list[Slot], option: _Option) -> Rewrite:
         query, substitutions = reading.tokens.text, list[Substitution]()

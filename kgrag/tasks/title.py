@@ -1,6 +1,8 @@
 """Title generation: the title of a like listing, altered to fit the query and trimmed to what is usual."""
 
+from dataclasses import replace
 from string import punctuation
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,11 +21,21 @@ from kgrag.tasks.tailoring import Brief, Tailor
 from kgrag.text.tokens import fold
 
 TEMPLATES = 12
-THRIFTS = (0.0, 0.15)
 LEAST_WEIGHT = 0.01
+"""Beside the likeliest listing's, for a title to serve as a template."""
+THRIFTS = (0.0, 0.15)
+"""Each template is trimmed twice: generously, and to what is nearly sure."""
 USUAL_WORD = 0.4
 USUAL_NAME = 0.55
+"""The shares of the like titles that must have a word, or a name, for another product's title to lend it."""
 MODEL_BONUS = 0.01
+
+
+class _Template(NamedTuple):
+    pieces: list[Piece]
+    is_exact: bool
+    """Whether its listing has all of the input."""
+    bonus: float = 0
 
 
 class TitleWriter:
@@ -38,17 +50,17 @@ class TitleWriter:
     ) -> Title:
         """A `proposal` from a language model competes with the listings' titles, on the same terms."""
         query, evidence = subject.request.text, self._evidence
+        answer = Title(input=query, category=evidence.nodes.category)
         if len(" ".join(query.split())) > max_length:
             raise InputError(
-                f"The query is longer than the title's limit of {max_length}. Raise --max-length."
+                f"The query has more than the title's {max_length} characters. Raise --max-length."
             )
         links = self._linker.link(subject.reading, subject.known_nodes)
         spans = dict.fromkeys(subject.known_nodes, range(0)) | {k.node: range(k.start, k.stop) for k in links}
         precedents = find_precedents(evidence, subject.reading, spans)
-        if not len(precedents.listings) or not (
-            spans or precedents.complete.any() or self._is_mostly_known(subject)
-        ):
-            return Title(input=query, category=evidence.nodes.category, note=NOTHING_KNOWN)
+        is_familiar = spans or precedents.complete.any() or self._is_mostly_known(subject)
+        if not is_familiar or not len(precedents.listings):
+            return replace(answer, note=NOTHING_KNOWN)
 
         absent = [] if precedents.complete.any() else self._finder.absent(subject.reading, links)
         brief = Brief.of(subject, self._cutter.cut(subject.reading, links, absent), absent, evidence)
@@ -59,34 +71,18 @@ class TitleWriter:
         def admits(piece: Piece, is_exact: bool) -> bool:
             return self._is_usual(piece, is_exact, consensus) and (not strict or guesses.is_settled(piece))
 
-        tailor = Tailor(brief, evidence, admits)
-        templates = [
-            (*own, 0.0) for own in _templates(titles, precedents, consensus, TEMPLATES + 3 * (count - 1))
-        ]
+        templates = _templates(titles, precedents, consensus, TEMPLATES + 3 * (count - 1))
         if proposal:
-            pieces = self._cutter.borrowable(proposal, self._linker.link(proposal))
-            templates.append(
-                ([p for p in pieces if all(word in consensus.words for word in p.words)], False, MODEL_BONUS)
-            )
+            templates.append(self._proposed(proposal, consensus))
+        drafts = _drafts(templates, Tailor(brief, evidence, admits), brief, consensus, max_length)
+        best, *others = map(guesses.marked, drafts[:count])
+        return replace(answer, title=best.title, guessed=best.guessed, others=others)
 
-        drafts: dict[tuple[str, ...], tuple[float, list[Piece]]] = {}
-        for template, is_exact, bonus in templates:
-            altered, required = tailor.alter(template, is_exact)
-            for thrift in THRIFTS:
-                draft = _fitted(
-                    consensus.trim(altered, required, thrift), required, brief, consensus, max_length
-                )
-                if words_of(draft) not in drafts:
-                    drafts[words_of(draft)] = consensus.agreement(draft) + bonus, draft
-        ranked = sorted(drafts.values(), key=lambda own: -own[0])[:count]
-        best, *others = (guesses.marked(draft) for _, draft in ranked)
-        return Title(
-            input=query,
-            category=evidence.nodes.category,
-            title=best.title,
-            guessed=best.guessed,
-            others=others,
-        )
+    def _proposed(self, proposal: Reading, consensus: Consensus) -> _Template:
+        """A model's title, less the words that no like listing has."""
+        pieces = self._cutter.borrowable(proposal, self._linker.link(proposal))
+        attested = [piece for piece in pieces if all(word in consensus.words for word in piece.words)]
+        return _Template(attested, is_exact=False, bonus=MODEL_BONUS)
 
     def _is_usual(self, piece: Piece, is_exact: bool, consensus: Consensus) -> bool:
         """Whether a piece may be borrowed. In another product's title, a "Neo" may be part of its name."""
@@ -96,11 +92,8 @@ class TitleWriter:
             return is_exact or not is_name or share >= USUAL_NAME
         # A word that no other title has is one seller's remark, such as "small tear".
         word = evidence.lexicon.word_ids.get(fold(piece.text.strip(punctuation)))
-        is_remark = (
-            word is not None
-            and evidence.lexicon.word_counts[word] == 1
-            and not any(map(str.isdigit, piece.text))
-        )
+        is_single = word is not None and evidence.lexicon.word_counts[word] == 1
+        is_remark = is_single and not any(map(str.isdigit, piece.text))
         return not is_remark and (is_exact or share >= USUAL_WORD)
 
     def _is_mostly_known(self, subject: Subject) -> bool:
@@ -110,15 +103,27 @@ class TitleWriter:
 
 def _templates(
     titles: list[list[Piece]], precedents: Precedents, consensus: Consensus, most: int
-) -> list[tuple[list[Piece], bool]]:
-    """The distinct titles with most that is worth keeping, each with whether it has all of the input."""
+) -> list[_Template]:
+    """The distinct titles with most that is worth keeping."""
     likely = np.flatnonzero(precedents.weights >= LEAST_WEIGHT * precedents.weights[0])
     distinct = {tuple(titles[at]): bool(precedents.complete[at]) for at in likely[::-1]}
-    worth = {
-        piece: max(consensus.worth(piece), 0) for piece in {piece for title in distinct for piece in title}
-    }
+    worth = {piece: max(consensus.worth(piece), 0) for piece in set[Piece]().union(*distinct)}
     ranked = sorted(distinct, key=lambda title: -sum(map(worth.__getitem__, dict.fromkeys(title))))
-    return [(list(title), distinct[title]) for title in ranked[:most]]
+    return [_Template(list(title), distinct[title]) for title in ranked[:most]]
+
+
+def _drafts(
+    templates: list[_Template], tailor: Tailor, brief: Brief, consensus: Consensus, limit: int
+) -> list[list[Piece]]:
+    """The distinct titles that the templates give, best first."""
+    drafts: dict[tuple[str, ...], tuple[float, list[Piece]]] = {}
+    for template in templates:
+        altered, required = tailor.alter(template.pieces, template.is_exact)
+        for thrift in THRIFTS:
+            draft = _fitted(consensus.trim(altered, required, thrift), required, brief, consensus, limit)
+            if words_of(draft) not in drafts:
+                drafts[words_of(draft)] = consensus.agreement(draft) + template.bonus, draft
+    return [draft for _, draft in sorted(drafts.values(), key=lambda own: -own[0])]
 
 
 def _fitted(
@@ -126,9 +131,8 @@ def _fitted(
 ) -> list[Piece]:
     """Within the limit, and with no dash left hanging at either end."""
     while len(" ".join(piece.text for piece in pieces)) > limit:
-        spare = [piece for piece in pieces if piece not in required] or [
-            p for p in pieces if p in brief.known_pieces
-        ]
+        spare = [piece for piece in pieces if piece not in required]
+        spare = spare or [piece for piece in pieces if piece in brief.known_pieces]
         if not spare:
             return brief.query_pieces
         pieces.remove(min(reversed(spare), key=consensus.worth))

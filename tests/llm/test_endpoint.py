@@ -115,7 +115,8 @@ def test_parameters_that_a_server_refuses_are_given_up(with_model, server):
 
     server.script, graph = script, with_model()
     graph.extract("Apple")
-    assert server.requests[0]["response_format"]["json_schema"]["strict"]
+    schema = server.requests[0]["response_format"]["json_schema"]["schema"]
+    assert schema["properties"] == {"aspects": {"type": "array", "items": {"type": "string"}}}
     graph.extract("Google")
     assert len(server.requests) == 5
 
