@@ -58,7 +58,8 @@ def tabulate(evidence: Evidence, clues: Clues) -> Table:
     }
     first, slot = candidates.slots
     text, aspect = candidates.text[first], candidates.aspect[first]
-    tendencies, leanings = evidence.tendencies, evidence.tendencies.predict(clues.terms)
+    tendencies = evidence.tendencies
+    leanings = tendencies.predict(clues.terms, [reading.tokens.text for reading in clues.batch.readings])
     columns = np.where(candidates.is_node, tendencies.node_columns[candidates.node], -1)
     by_value["tendency"] = leanings[candidates.text, columns]
     by_slot["tendency"] = leanings[text, tendencies.aspect_columns[aspect]]

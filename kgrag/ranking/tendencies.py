@@ -1,19 +1,23 @@
-"""Ridge regression from a title's terms to the commonest values, and to which aspects get filled in.
+"""Ridge regression from a title's terms and style to the commonest values, and to which aspects get filled in.
 
 Votes count each term by itself. A regression weighs them against each other, and so picks up faint
-signs, such as the wording of a seller who always gives the year.
+signs, such as the typing of a seller who always gives the year.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import hstack
 
 from kgrag.arrays import Floats, Ints, Sparse, top
 from kgrag.graph.model import Nodes, Sample
+from kgrag.ranking.style import style_vectors
 from kgrag.ranking.terms import TermIndex
 
 MOST_NODES = 100
 MOST_ASPECTS = 14
+STYLE_WEIGHT = 0.8
 PENALTY = 0.7
 ITERATIONS = 12
 
@@ -22,34 +26,35 @@ ITERATIONS = 12
 class Tendencies:
     """One regression in each column. The last column stands for whatever has none, and gives -1."""
 
-    terms: Ints
-    """The terms that are in more than one title."""
+    signs: Ints
+    """The terms, and after them the traits of style, that are in more than one title."""
     weights: Floats
     means: Floats
     node_columns: Ints
     aspect_columns: Ints
 
-    def predict(self, vectors: Sparse) -> Floats:
+    def predict(self, terms: Sparse, titles: Sequence[str]) -> Floats:
         """Text by column."""
-        return np.asarray(vectors[:, self.terms] @ self.weights + self.means)
+        return np.asarray(_signs(terms, titles)[:, self.signs] @ self.weights + self.means)
 
 
 def fit_tendencies(nodes: Nodes, sample: Sample, index: TermIndex) -> Tendencies:
     """A value's regression sees only the listings that give its aspect."""
-    terms = np.flatnonzero(np.diff(index.postings.indptr) > 1)
+    titles = _signs(index.postings.T.tocsr(), sample.titles)
+    signs = np.flatnonzero(np.bincount(titles.indices) > 1)
     values, aspects = top(sample.nodes.sum(axis=0), MOST_NODES), top(sample.aspects.sum(axis=0), MOST_ASPECTS)
     truth = np.hstack([sample.nodes[:, values].toarray(), sample.aspects[:, aspects].toarray()])
     seen = np.ones_like(truth)
     seen[:, : len(values)] = sample.aspects[:, nodes.aspects[values]].toarray()
     means = truth.sum(axis=0) / seen.sum(axis=0)
-    weights = _solve(index.postings[terms], (truth - means) * seen, seen)
+    weights = _solve(titles[:, signs], (truth - means) * seen, seen)
     node_columns, aspect_columns = (
         np.full(len(nodes), -1, np.int32),
         np.full(len(nodes.aspect_keys), -1, np.int32),
     )
     node_columns[values], aspect_columns[aspects] = np.split(np.arange(len(means)), [len(values)])
     return Tendencies(
-        terms,
+        signs,
         np.pad(weights, ((0, 0), (0, 1))),
         np.append(means, np.float32(-1)),
         node_columns,
@@ -57,9 +62,13 @@ def fit_tendencies(nodes: Nodes, sample: Sample, index: TermIndex) -> Tendencies
     )
 
 
-def _solve(postings: Sparse, targets: Floats, seen: Floats) -> Floats:
+def _signs(terms: Sparse, titles: Sequence[str]) -> Sparse:
+    return hstack([terms, STYLE_WEIGHT * style_vectors(titles)], format="csr")
+
+
+def _solve(titles: Sparse, targets: Floats, seen: Floats) -> Floats:
     """Conjugate gradients, for every column at once. SciPy's solvers take them one at a time."""
-    titles = postings.T.tocsr()
+    postings = titles.T.tocsr()
     residual = postings @ targets
     weights, direction, size = np.zeros_like(residual), residual.copy(), (residual**2).sum(axis=0)
     for _ in range(ITERATIONS):
