@@ -71,6 +71,9 @@ class Prompting:
 
     context: Sequence[str] | None = None
     """Which of CONTEXT_KINDS go into the prompt. None gives the task's default, and () no context."""
+    neighbours: int | None = None
+    similar: int | None = None
+    """K and M, as in the context task. By default they follow a token budget."""
     raw: bool = False
     """Give the model's own answer, unchecked."""
     only_unsure: bool = False

@@ -26,8 +26,8 @@ from kgrag.ranking.tagger import Tagger
 from kgrag.ranking.tendencies import Tendencies
 from kgrag.ranking.terms import TermIndex
 from kgrag.storage.records import load
+from kgrag.tasks.bank import TitleBank
 from kgrag.tasks.extract import Extractor
-from kgrag.tasks.pieces import TitleBank
 from kgrag.tasks.request import Request
 from kgrag.tasks.rewrite import Rewriter
 from kgrag.tasks.slots import SlotFinder

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from kgrag.answering.prompts import Answered, Prompter
 from kgrag.answering.tasks import DEFAULT_CONTEXT, Ask, ModelTask
 from kgrag.answers import Answer
+from kgrag.context.builder import Size
 from kgrag.context.templates import Templates
 from kgrag.errors import InputError, KgragError, ReplyError
 from kgrag.llm.adapter import AdapterNote
@@ -16,6 +16,8 @@ from kgrag.llm.client import Client
 from kgrag.settings import Prompting
 from kgrag.text.length import estimate_tokens
 
+TOKENS = 300
+"""For the neighbours and similar values in a prompt."""
 _NO_WINDOW = 1 << 20
 
 
@@ -23,11 +25,15 @@ class Consultation:
     """One task's use of a model. With no model, it only shows the prompts."""
 
     def __init__(
-        self, task: ModelTask[Any], prompting: Prompting, templates: Templates, client: Client | None
+        self, task: ModelTask[Answer], prompting: Prompting, templates: Templates, client: Client | None
     ) -> None:
         self._task, self._prompting, self._client = task, prompting, client
         self._is_checked = not prompting.raw and not isinstance(task, Ask)
         self._kinds = self._context_kinds()
+        k, m = prompting.neighbours, prompting.similar
+        self._size = Size(
+            k if "neighbours" in self._kinds else 0, m if "similar" in self._kinds else 0, TOKENS
+        )
         if client:
             self._prompter = Prompter(templates, client.backend.window, client.backend.count_tokens)
         else:
@@ -41,7 +47,7 @@ class Consultation:
         for at, own in enumerate(inputs):
             if isinstance(own, Answered) and self._is_worth_asking(own.answer):
                 try:
-                    asked.append((at, own, self._prompter.prompt(self._task, own, self._kinds)))
+                    asked.append((at, own, self._prompter.prompt(self._task, own, self._kinds, self._size)))
                 except InputError as error:
                     answers[at] = error
         outcomes = iter(self._client.complete([prompt for *_, prompt in asked]) if self._client else [])
@@ -73,16 +79,18 @@ class Consultation:
                 if self._is_checked
                 else error
             )
-        answer: Answer
-        if self._is_checked:
-            answer = self._task.grounded(own.answer, said, own.category, own.subject)
-        else:
-            answer = self._task.raw(own.answer, said)
-        return answer
+        if self._prompting.raw:
+            return self._task.raw(own.answer, said)
+        return self._task.grounded(own.answer, said, own.category, own.subject)
 
     def _context_kinds(self) -> Sequence[str]:
-        """The user's choice, or else what the adapter was tuned with, or else the task's default."""
-        if self._prompting.context is not None:
-            return self._prompting.context
+        """The user's choice, or else what the adapter was tuned with, or else the task's default.
+
+        Setting K or M asks for that kind too.
+        """
+        chosen = self._prompting
+        if chosen.context is not None:
+            return chosen.context
         note = AdapterNote.read(Path(self._client.model.name)) if self._client else None
-        return note.context if note and note.task == self._task.name else DEFAULT_CONTEXT[self._task.name]
+        usual = note.context if note and note.task == self._task.name else DEFAULT_CONTEXT[self._task.name]
+        return [*usual, *(kind for kind in ("neighbours", "similar") if getattr(chosen, kind))]

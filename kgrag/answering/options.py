@@ -21,9 +21,11 @@ class Options(TypedDict, total=False):
 
 
 class ModelOptions(Options, total=False):
-    """See `Prompting`. Without a model, only `context` and `show_prompt` have a use."""
+    """See `Prompting`. Without a model they matter only to `show_prompt`."""
 
     context: Sequence[str] | None
+    neighbours: int | None
+    similar: int | None
     raw: bool
     only_unsure: bool
     show_prompt: bool
@@ -78,7 +80,6 @@ def parse_options(name: str, given: Mapping[str, Any]) -> tuple[Task[Any], Reque
         shared = Request("", options.pop("category", None), aspects, as_aspects(options.pop("known", None)))
     except InputError as error:
         raise InputError(f"The known option {error}.") from error
-    prompting = Prompting(
-        **{field.name: options.pop(field.name) for field in fields(Prompting) if field.name in options}
-    )
+    names = [field.name for field in fields(Prompting)] if name != "context" else []
+    prompting = Prompting(**{option: options.pop(option) for option in names if option in options})
     return make_task(**options), shared, prompting

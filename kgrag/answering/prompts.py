@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from kgrag.answering.category import Category
 from kgrag.answering.tasks import Ask, Extract, ModelTask
 from kgrag.answers import Answer
@@ -12,14 +14,11 @@ from kgrag.arrays import row
 from kgrag.context.builder import Size
 from kgrag.context.templates import Templates
 from kgrag.errors import InputError
-from kgrag.linking.reading import Batch
 from kgrag.llm.backend import Prompt
 from kgrag.llm.replies import pairs_of
-from kgrag.ranking.terms import nearest
 from kgrag.tasks.subject import Subject
 
 FREE_TEXT_TOKENS = 512
-PROMPT_CONTEXT_TOKENS = 300
 SIMILAR_LISTINGS = 3
 _TAG_OPENING = re.compile(r"<(?=\s*[/|｜A-Za-z])")
 
@@ -41,12 +40,12 @@ class Prompter:
     window: int
     count_tokens: Callable[[str], float]
 
-    def prompt(self, task: ModelTask[Any], own: Answered, kinds: Sequence[str]) -> Prompt:
+    def prompt(self, task: ModelTask[Any], own: Answered, kinds: Sequence[str], size: Size) -> Prompt:
         """Lines are taken off the end of the context until the reply has room."""
         request = own.subject.request
         form = task.form(request)
         max_tokens = min(form.max_tokens if form else FREE_TEXT_TOKENS, self.window // 2)
-        lines = [line for line in map(fenced, self._context(task, own, kinds)) if line]
+        lines = [line for line in map(fenced, self._context(task, own, kinds, size)) if line]
         values = {
             "task": task,
             "input": fenced(request.text),
@@ -63,7 +62,7 @@ class Prompter:
                 )
             lines.pop()
 
-    def _context(self, task: ModelTask[Any], own: Answered, kinds: Sequence[str]) -> list[str]:
+    def _context(self, task: ModelTask[Any], own: Answered, kinds: Sequence[str], size: Size) -> list[str]:
         if own.answer.category is None:
             return []
         parts = []
@@ -71,8 +70,6 @@ class Prompter:
             answer = Extract().answer(own.category, own.subject) if isinstance(task, Ask) else own.answer
             parts.append(self.templates.render("prompts/candidates.jinja", answer=answer))
         if "neighbours" in kinds or "similar" in kinds:
-            neighbours, similar = (None if kind in kinds else 0 for kind in ("neighbours", "similar"))
-            size = Size(neighbours, similar, PROMPT_CONTEXT_TOKENS)
             parts.append(own.category.context(own.subject, size).text)
         if "listings" in kinds:
             listings = _similar_listings(own.category, own.subject)
@@ -87,15 +84,12 @@ def fenced(text: str) -> str:
 
 def _similar_listings(category: Category, subject: Subject) -> list[dict[str, Any]]:
     evidence, nodes = category.evidence, category.nodes
-    listings, cosines = nearest(
-        evidence.index.similarities(evidence.index.vectors(Batch([subject.reading]))), 20
-    )
+    listings, _ = evidence.index.most_similar(subject.reading, 20)
     found: dict[str, dict[str, Any]] = {}
-    for listing in listings[cosines > 0].tolist():
+    for listing in listings.tolist():
         aspects: dict[str, list[str]] = {}
-        for node in sorted(
-            row(evidence.sample.nodes, listing)[0], key=lambda node: -nodes.aspect_counts[nodes.aspects[node]]
-        ):
+        own = row(evidence.sample.nodes, listing)[0]
+        for node in own[np.argsort(-nodes.aspect_counts[nodes.aspects[own]], kind="stable")]:
             if not evidence.is_item[nodes.aspects[node]]:
                 aspects.setdefault(nodes.aspect_label(node), []).append(nodes.labels[node])
         title = " ".join(evidence.sample.titles[listing].split())

@@ -20,6 +20,8 @@ from kgrag.text.tokens import tokenize
 
 Result = TypeVar("Result", bound=Answer)
 MOST_ANSWERS = 100
+SECONDED = 1.5
+"""How much likelier a rewrite becomes when the model gives it too."""
 DEFAULT_CONTEXT = {
     "extract": ("candidates",),
     "title": ("candidates",),
@@ -157,9 +159,8 @@ class RewriteQuery(ModelTask[Rewrites]):
         """Of the rewrites that have stock, those that the model also gave move up."""
         named = set(map(key, said))
         stocked = category.rewriter.rewrite(subject, MOST_ANSWERS).details
-        details = sorted(
-            stocked, key=lambda rewrite: -rewrite.score * (1.5 if key(rewrite.query) in named else 1)
-        )[: self.count]
+        details = sorted(stocked, key=lambda own: -own.score * (SECONDED if key(own.query) in named else 1))
+        del details[self.count :]
         dropped = [query for query in said if all(key(query) != key(rewrite.query) for rewrite in stocked)]
         return replace(
             answer, rewrites=[rewrite.query for rewrite in details], details=details, dropped=dropped

@@ -15,7 +15,7 @@ from kgrag.ontology.curation import default_curation
 from kgrag.ranking.evidence import Evidence
 from kgrag.settings import Settings
 from kgrag.storage.records import load, save
-from kgrag.tasks.pieces import bank_titles
+from kgrag.tasks.bank import TitleBank
 
 
 def count_category(category: StagedCategory, settings: Settings) -> None:
@@ -33,7 +33,7 @@ def index_category(folder: Path) -> Counter[int]:
     lexicon, readings = learn_lexicon(nodes, sample, curation)
     evidence = Evidence.gather(nodes, lexicon, curation, sample, readings)
     linker = Linker(nodes, load(Edges, folder), lexicon, evidence.reliability)
-    bank = bank_titles(readings, linker, evidence)
+    bank = TitleBank.of(readings, linker, evidence)
     for record in (
         lexicon,
         evidence.reliability,

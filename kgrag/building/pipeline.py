@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version as library_version
 from itertools import chain
 from pathlib import Path
@@ -62,9 +63,8 @@ class Build:
                     )
                 manifest = self._build(version, categories, sources)
                 self._learn_switches(version, manifest, log)
-                (version / SKIPPED).write_text(
-                    "".join(f"{row}\n" for row in self.skipped), "utf-8", "replace"
-                )
+                report = "".join(f"{row}\n" for row in self.skipped)
+                (version / SKIPPED).write_text(report, encoding="utf-8", errors="replace")
                 replace(manifest, skipped=len(self.skipped)).write(version)
         except OSError as error:
             raise GraphError(f"Cannot write {root}: {error.strerror or error}.") from error
@@ -79,60 +79,48 @@ class Build:
                 yield row
 
     def _build(self, version: Path, categories: list[StagedCategory], sources: list[str]) -> Manifest:
-        settings, embedder, folders = self._settings, available_embedder(), [c.folder for c in categories]
-        learners = {
-            c.folder: c.folder if c.listings >= OWN_LEARNER_FROM else version / "shared" for c in categories
-        }
-        pupils = defaultdict(list)
-        for folder, learner in learners.items():
-            pupils[learner].append(folder)
+        settings, embedder = self._settings, available_embedder()
         with workers() as pool:
-
-            def start(
-                step: str, job: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]
-            ) -> list[Future[Any]]:
-                self._observer.begin(step, len(arguments))
-                futures = [pool.submit(job, *own) for own in arguments]
-                for future in futures:
-                    future.add_done_callback(lambda _: self._observer.advance(step))
-                return futures
-
-            _results(
-                start("Counting", jobs.count_category, [(category, settings) for category in categories])
-            )
-            entries = [_entry(version, folder, learners[folder]) for folder in folders]
+            _results(self._start(pool, "Counting", jobs.count_category, [(c, settings) for c in categories]))
+            entries = [_entry(version, category.folder) for category in categories]
             if not any(entry.nodes for entry in entries):
                 raise InputError(_no_values(sources, settings))
-            training = start(
-                "Learning", jobs.train_categories, [(own, at, settings.seed) for at, own in pupils.items()]
-            )
-            indexing = start("Indexing", jobs.index_category, [(folder,) for folder in folders])
-            embedding = start(
-                "Embedding", jobs.embed_category, [(f, settings.seed, embedder) for f in folders]
-            )
+            pupils = defaultdict(list)
+            for entry in entries:
+                pupils[version / entry.learner].append(version / entry.folder)
+            lessons = [(folders, learner, settings.seed) for learner, folders in pupils.items()]
+            training = self._start(pool, "Learning", jobs.train_categories, lessons)
+            indexing = self._start(pool, "Indexing", jobs.index_category, [(c.folder,) for c in categories])
+            walks = [(category.folder, settings.seed, embedder) for category in categories]
+            embedding = self._start(pool, "Embedding", jobs.embed_category, walks)
             self._load_store(version, entries)
-            save(Router.of(_results(indexing), [category.listings for category in categories]), version)
+            save(Router.of(_results(indexing), [entry.listings for entry in entries]), version)
             _results(training + embedding)
-        libraries = {name: library_version(name) for name in (*_LIBRARIES, embedder.lower())}
         return Manifest(
-            datetime.now(UTC).isoformat(timespec="seconds"),
-            settings,
-            sources,
-            0,
-            embedder,
-            libraries,
-            entries,
+            built=datetime.now(UTC).isoformat(timespec="seconds"),
+            settings=settings,
+            sources=sources,
+            skipped=len(self.skipped),
+            embedder=embedder,
+            libraries={name: library_version(name) for name in (*_LIBRARIES, embedder.lower())},
+            categories=entries,
         )
 
+    def _start(
+        self, pool: Executor, step: str, job: Callable[..., Any], calls: Sequence[tuple[Any, ...]]
+    ) -> list[Future[Any]]:
+        self._observer.begin(step, len(calls))
+        futures = [pool.submit(job, *arguments) for arguments in calls]
+        for future in futures:
+            future.add_done_callback(lambda _: self._observer.advance(step))
+        return futures
+
     def _load_store(self, version: Path, entries: list[CategoryEntry]) -> None:
-        step, folders = "Loading the store", [version / entry.folder for entry in entries]
+        step, base = "Loading the store", self._settings.base_iri
         self._observer.begin(step, sum(1 + entry.aspects + entry.nodes + entry.edges for entry in entries))
-        graphs = (
-            quads(load(Nodes, folder), load(Edges, folder), self._settings.base_iri) for folder in folders
-        )
-        load_store(
-            version, chain.from_iterable(graphs), lambda resources: self._observer.advance(step, resources)
-        )
+        folders = (version / entry.folder for entry in entries)
+        graphs = (quads(load(Nodes, folder), load(Edges, folder), base) for folder in folders)
+        load_store(version, chain.from_iterable(graphs), partial(self._observer.advance, step))
 
     def _learn_switches(self, version: Path, manifest: Manifest, log: list[Reformulation]) -> None:
         if log:
@@ -148,8 +136,9 @@ def _results(futures: list[Future[Any]]) -> list[Any]:
     return [future.result() for future in futures]
 
 
-def _entry(version: Path, folder: Path, learner: Path) -> CategoryEntry:
+def _entry(version: Path, folder: Path) -> CategoryEntry:
     nodes, edges = load(Nodes, folder), load(Edges, folder)
+    learner = folder if nodes.listings >= OWN_LEARNER_FROM else version / "shared"
     return CategoryEntry(
         label=nodes.category,
         key=nodes.category_key,

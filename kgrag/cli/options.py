@@ -27,6 +27,10 @@ ContextKinds = Annotated[
     list[str] | None,
     Option(metavar="KIND", help=f"What the prompt holds: {', '.join(CONTEXT_KINDS)}. Repeat it for several."),
 ]
+Neighbours = Annotated[int | None, Option("--neighbours", "-k", help="How many neighbours the context has.")]
+Similar = Annotated[
+    int | None, Option("--similar", "-m", help="How many similar values for each linked one.")
+]
 NoContext = Annotated[bool, Option("--no-context", help="Leave the graph out of the prompt.")]
 
 
@@ -121,12 +125,19 @@ class ModelOptions:
 class PromptOptions:
     context: ContextKinds = None
     no_context: NoContext = False
+    neighbours: Neighbours = None
+    similar: Similar = None
     show_prompt: Annotated[bool, Option("--show-prompt", help="Print the prompt. This needs no model.")] = (
         False
     )
 
     def chosen(self) -> dict[str, Any]:
-        return {"context": context_kinds(self.context, self.no_context), "show_prompt": self.show_prompt}
+        return {
+            "context": context_kinds(self.context, self.no_context),
+            "neighbours": self.neighbours,
+            "similar": self.similar,
+            "show_prompt": self.show_prompt,
+        }
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,15 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 import kgrag
-from kgrag.cli.options import GraphPath, GroundingOptions, InputOptions, ModelOptions, PromptOptions
+from kgrag.cli.options import (
+    GraphPath,
+    GroundingOptions,
+    InputOptions,
+    ModelOptions,
+    Neighbours,
+    PromptOptions,
+    Similar,
+)
 from kgrag.cli.output import show, show_json, tell
 from kgrag.cli.views import show_answer
 from kgrag.errors import InputError
@@ -97,10 +105,8 @@ def rewrite(
 def context(
     graph: GraphPath,
     text: Text = None,
-    neighbours: Annotated[int | None, Option("--neighbours", "-k", help="How many neighbours.")] = None,
-    similar: Annotated[
-        int | None, Option("--similar", "-m", help="How many similar values for each linked one.")
-    ] = None,
+    neighbours: Neighbours = None,
+    similar: Similar = None,
     tokens: Annotated[
         int, Option(help="The budget that -k and -m follow when they are not set.")
     ] = CONTEXT_TOKENS,

@@ -15,8 +15,6 @@ from kgrag.context.templates import Templates
 from kgrag.datasets.cases import Case
 from kgrag.errors import InputError
 from kgrag.evaluation.metrics import jaccard
-from kgrag.linking.reading import Batch
-from kgrag.ranking.terms import nearest
 from kgrag.settings import MAX_TITLE_LENGTH, REWRITES
 from kgrag.storage.folder import Version
 from kgrag.tasks.subject import Subject
@@ -70,10 +68,8 @@ def _formula_title(category: Category, subject: Subject) -> str:
 
 
 def _similar(category: Category, subject: Subject) -> list[tuple[int, float]]:
-    index = category.evidence.index
-    listings, cosines = nearest(index.similarities(index.vectors(Batch([subject.reading]))), SIMILAR_LISTINGS)
-    weights = cosines[cosines > 0] ** 3
-    return list(zip(listings[cosines > 0].tolist(), (weights / weights.sum()).tolist(), strict=True))
+    listings, cosines = category.evidence.index.most_similar(subject.reading, SIMILAR_LISTINGS)
+    return list(zip(listings.tolist(), (cosines**3 / (cosines**3).sum()).tolist(), strict=True))
 
 
 def _voted_aspects(category: Category, subject: Subject) -> dict[str, list[str]]:

@@ -36,9 +36,8 @@ class Exam:
             return row, answers
         asked, tokens = after.asked - before.asked, after.tokens_asked - before.tokens_asked
         seconds = row.seconds if after.cached == before.cached else None
-        return replace(
-            row, seconds=seconds, tokens=round(tokens / len(answers), 1), asked=round(asked / len(answers), 3)
-        ), answers
+        each, share = round(tokens / len(answers), 1), round(asked / len(answers), 3)
+        return replace(row, seconds=seconds, tokens=each, asked=share), answers
 
     def sit_baseline(self, system: str, answer: Callable[[Case], Any]) -> tuple[Row, list[Any]]:
         found, seconds = self._timed(system, map(answer, self.cases))
@@ -58,11 +57,10 @@ class Exam:
     def _row(self, system: str, found: list[Any], seconds: float) -> Row:
         expected = [case.expected for case in self.cases]
         if self.task == "extract":
-            scores = extraction_scores(
-                list(map(scored_pairs, expected)), [scored_pairs(own or {}) for own in found]
-            )
+            truth, own = ([scored_pairs(aspects or {}) for aspects in side] for side in (expected, found))
+            scores = extraction_scores(truth, own)
+        elif self.task == "title":
+            scores = title_scores(expected, [title or "" for title in found])
         else:
-            scores = (title_scores if self.task == "title" else rewrite_scores)(
-                expected, [own or "" for own in found]
-            )
+            scores = rewrite_scores(expected, [rewrites or [] for rewrites in found])
         return Row(system=system, scores=scores, seconds=seconds)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgrag.arrays import highest, row
+from kgrag.arrays import Bools, Floats, highest, row
 from kgrag.graph.model import Edges, Nodes
 from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.mentions import Place, Reliability, find_mentions
@@ -70,16 +70,16 @@ class Linker:
         # Few sellers give a colour, yet when they do, "Black" in the title was right.
         proven = self._reliability.right[mentions.sense, mentions.place] >= ENOUGH_SIGHTINGS
         preferred = np.isin(self._nodes.aspects[mentions.node], prefer) & (mentions.place == Place.ALONE)
-        match = np.cumsum(np.diff(mentions.start, prepend=-1) | np.diff(mentions.stop, prepend=-1) != 0)
-        size = len(match) + 1
-        belief = np.maximum(np.bincount(match, rate, size), highest(match, precision * proven, size))[match]
+        is_first = (np.diff(mentions.start, prepend=-1) != 0) | (np.diff(mentions.stop, prepend=-1) != 0)
+        match = np.cumsum(is_first)
+
+        def best_of_match(values: Floats | Bools) -> Floats:
+            return np.asarray(highest(match, values, len(match) + 1)[match])
+
+        belief = np.maximum(np.bincount(match, rate)[match], best_of_match(precision * proven))
         # A compatibility phrase links only where the shop has an aspect for what an item fits.
         kept = (belief >= CREDIBLE) & ((mentions.place != Place.FOREIGN) | (rate >= CREDIBLE))
-        kept &= np.where(
-            highest(match, preferred, size)[match] > 0,
-            preferred,
-            rate >= FAINT * highest(match, rate, size)[match],
-        )
+        kept &= np.where(best_of_match(preferred) > 0, preferred, rate >= FAINT * best_of_match(rate))
 
         offset = batch.offsets[mentions.text]
         rows = np.column_stack(

@@ -1,4 +1,4 @@
-"""Ridge regression from a title's terms and style to the commonest values, and to which aspects get filled in.
+"""Ridge regression from a title's terms and style to the commonest values, and to the aspects given.
 
 Votes count each term by itself. A regression weighs them against each other, and so picks up faint
 signs, such as the typing of a seller who always gives the year.

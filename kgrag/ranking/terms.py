@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgrag.arrays import Floats, Ints, Sparse, locate, row, rows_of, tally, top, with_data
-from kgrag.linking.reading import Batch
+from kgrag.linking.reading import Batch, Reading
 
 _WORD_BITS = 28
 
@@ -58,6 +58,12 @@ class TermIndex:
             terms, weights = row(vectors, text)
             own[:] = weights @ self.postings[terms]
         return cosines
+
+    def most_similar(self, reading: Reading, count: int) -> tuple[Ints, Floats]:
+        """For one text: the listings, and their cosines."""
+        (cosines,) = self.similarities(self.vectors(Batch([reading])))
+        listings = top(cosines, count)
+        return listings, cosines[listings]
 
 
 def nearest(similarities: Floats, count: int) -> tuple[Ints, Floats]:

@@ -4,16 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from kgrag.tasks.pieces import Piece
+from kgrag.tasks.pieces import Piece, words_of
 
 WORTHWHILE = 0.2
 """A word earns its place when about this share of the titles have it."""
 PAIR_BONUS = 0.5
 STRANGE_PAIR = 0.1
+"""The cost of putting two words side by side that no title has so."""
 CHATTER = 0.5
 """A word that names no value loses this much of one title's vote, since it may be one seller's alone."""
 PHRASING = 0.3
 FULLNESS = 0.15
+"""Beside the words that a draft shares, what shared runs and a usual length are worth."""
 PARTING = 0.04
 """The cost of parting two words of the query that titles have side by side."""
 _EDGE = ""
@@ -83,10 +85,6 @@ class Consensus:
         ]
         best = scores.index(max(scores))
         return scores[best], paths[best][2]
-
-
-def words_of(pieces: Sequence[Piece]) -> tuple[str, ...]:
-    return tuple(word for piece in pieces for word in piece.words)
 
 
 def _runs(words: tuple[str, ...]) -> list[tuple[str, ...]]:

@@ -20,6 +20,7 @@ from kgrag.tasks.subject import Subject
 BATCH = 256
 SURE = 0.9
 SELDOM_GIVEN = 0.05
+"""A sure fact is shown though it missed `aspects`, unless it is inferred and given less often than this."""
 CLOSE_CALL = 0.7
 """Of the threshold. Giving such a value is about even for F1, so a model may tip it."""
 RUNNER_UP = 0.1
@@ -73,9 +74,8 @@ class Extractor:
         candidates, (first, slot) = table.candidates, table.candidates.slots
         confidence = Guards(self.evidence, clues, table, subjects).apply(confidence)
         total = np.maximum(np.bincount(slot, confidence, len(first)), 1)[slot]
-        return np.where(
-            self.evidence.nodes.single_valued[candidates.aspect], confidence / total, confidence
-        ), given
+        takes_one = self.evidence.nodes.single_valued[candidates.aspect]
+        return np.where(takes_one, confidence / total, confidence), given
 
     def _compatible(self, table: Table, best_first: list[int]) -> list[int]:
         """One value for a single-valued aspect, and no new value made of another value's words."""

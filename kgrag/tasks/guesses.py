@@ -4,10 +4,9 @@ from collections import Counter
 
 from kgrag.answers import Draft, Guess
 from kgrag.ranking.evidence import Evidence
-from kgrag.tasks.consensus import words_of
-from kgrag.tasks.pieces import Piece
+from kgrag.tasks.brief import Brief
+from kgrag.tasks.pieces import Piece, words_of
 from kgrag.tasks.precedents import Precedents
-from kgrag.tasks.tailoring import Brief
 
 SETTLED = 0.95
 CUSTOMARY = 0.8

@@ -1,12 +1,12 @@
 """Finds the values in a short query, including those that the shop does not carry."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
 
-from kgrag.arrays import cells, row
+from kgrag.arrays import Bools, cells, row
 from kgrag.linking.linker import Link, Linker
 from kgrag.linking.reading import Batch, Reading
 from kgrag.ranking.evidence import Evidence
@@ -44,20 +44,16 @@ class SlotFinder:
     def slots(self, reading: Reading, known: Sequence[int], wanted: Sequence[int]) -> list[Slot]:
         """What a rewrite can replace. If no value of a `wanted` aspect links, strange words stand for it."""
         nodes, words = self._evidence.nodes, reading.tokens.words
-        links = [
-            k
-            for k in self._linker.link(reading, known, wanted)
-            if not self._name.issuperset(words[k.start : k.stop])
-        ]
+        links = self._linker.link(reading, known, wanted)
+        links = [link for link in links if not self._name.issuperset(words[link.start : link.stop])]
         if not links and not self.recognises(reading):
             return []
         slots = [Slot(int(nodes.aspects[k.node]), k.node, nodes.keys[k.node], k.start, k.stop) for k in links]
-        return [self._with_product_line(slot, slots, reading) for slot in slots] + self.absent(
-            reading, links, wanted
-        )
+        slots = [self._with_product_line(slot, slots, reading) for slot in slots]
+        return slots + self.absent(reading, links, wanted)
 
     def absent(self, reading: Reading, links: Sequence[Link], wanted: Sequence[int] = ()) -> list[Slot]:
-        """The values that the graph lacks."""
+        """The values that the graph lacks: tagged spans, and then strange words for a missing aspect."""
         tokens, evidence = reading.tokens, self._evidence
         free = np.array([word not in self._name for word in tokens.words], bool)
         free[reading.foreign] = False
@@ -66,43 +62,43 @@ class SlotFinder:
         if not free.any():
             return []
         filled = {int(evidence.nodes.aspects[link.node]) for link in links}
+        needs_brand = not evidence.is_identity[list(filled)].any() and evidence.breadth.any()
         tags = self._tagger.tag([tokens], evidence.nodes).with_spots(evidence.spotter.spot(Batch([reading])))
         found: list[Slot] = []
 
         def take(aspect: int, start: int, stop: int) -> None:
-            found.append(Slot(aspect, None, key(tokens.quote(start, stop)), start, stop))
-            free[start:stop] = False
-            filled.add(aspect)
+            if aspect not in filled:
+                found.append(Slot(aspect, None, key(tokens.quote(start, stop)), start, stop))
+                free[start:stop] = False
+                filled.add(aspect)
 
         is_unseen = ~self._is_seen[reading.word_ids] | [word.isdigit() for word in tokens.words]
-        for at in np.argsort(-tags.chance - tags.by_rule, kind="stable").tolist():
-            aspect, start, stop = int(tags.aspect[at]), int(tags.start[at]), int(tags.stop[at])
-            is_code = any(map(str.isdigit, tokens.words[start:stop]))
-            # A shopper's first word need not be what a title's is, so a tagged word must look the part.
-            is_likely = (
-                tags.chance[at] >= (LIKELY_CODE if is_code and evidence.is_identity[aspect] else LIKELY_VALUE)
-                and is_unseen[start:stop].any()
-                and (is_code or start > 0)
-            )
-            is_spotted = tags.by_rule[at] and not evidence.is_identity[aspect]  # a brand is looked for below
-            if (is_spotted or is_likely) and aspect not in filled and free[start:stop].all():
+        for aspect, start, stop in self._believable(tags, tokens.words, is_unseen):
+            if free[start:stop].all():
                 take(aspect, start, stop)
-        is_named = any(evidence.is_identity[evidence.nodes.aspects[link.node]] for link in links)
-        for aspect in wanted or (
-            [] if is_named or not evidence.breadth.any() else [int(evidence.breadth.argmax())]
-        ):
-            strange = free & ~self._is_common[reading.word_ids] if wanted else free & is_unseen
-            if aspect not in filled and (
-                run := _best_run(reading, strange.tolist(), tags, aspect, bool(wanted))
-            ):
+        for aspect in wanted or ([int(evidence.breadth.argmax())] if needs_brand else []):
+            strange = free & (~self._is_common[reading.word_ids] if wanted else is_unseen)
+            if run := _best_run(reading, strange.tolist(), tags, aspect, allow_digits=bool(wanted)):
                 take(aspect, *run)
         return found
 
+    def _believable(self, tags: Tags, words: list[str], is_unseen: Bools) -> Iterator[tuple[int, int, int]]:
+        """The aspect, start and stop of each such span, surest first.
+
+        A shopper's first word need not be what a title's is, so opening the query proves nothing here.
+        """
+        for at in np.argsort(-tags.chance - tags.by_rule, kind="stable").tolist():
+            aspect, start, stop = int(tags.aspect[at]), int(tags.start[at]), int(tags.stop[at])
+            is_name, is_code = self._evidence.is_identity[aspect], any(map(str.isdigit, words[start:stop]))
+            is_likely = tags.chance[at] >= (LIKELY_CODE if is_code and is_name else LIKELY_VALUE)
+            looks_new = is_unseen[start:stop].any() and (is_code or start > 0)
+            if (tags.by_rule[at] and not is_name) or (is_likely and looks_new):
+                yield aspect, start, stop
+
     def recognises(self, reading: Reading) -> bool:
         """Whether the query has the category's name, or any word that is common in it."""
-        return bool(self._is_common[reading.word_ids].any()) or not self._name.isdisjoint(
-            reading.tokens.words
-        )
+        has_name = not self._name.isdisjoint(reading.tokens.words)
+        return has_name or bool(self._is_common[reading.word_ids].any())
 
     def reluctance(self, slot: Slot) -> tuple[bool, float]:
         """Sorts first the value to give up first: a name before a size, and the scarcest of them."""
@@ -118,12 +114,8 @@ class SlotFinder:
         while stop < len(terms) and terms[stop] >= 0 and all(other.start != stop for other in slots):
             listings = row(index.postings, int(terms[stop]))[0]
             has = cells(sample.nodes, listings, np.full(len(listings), slot.node))
-            if (
-                len(has) < 5
-                or has.mean() < 0.95
-                or tokens.words[stop] in self._name
-                or not tokens.is_whole(stop, stop + 1)
-            ):
+            is_own = len(has) >= 5 and has.mean() >= 0.95
+            if not is_own or tokens.words[stop] in self._name or not tokens.is_whole(stop, stop + 1):
                 break
             stop += 1
         return replace(slot, stop=stop)

@@ -11,13 +11,15 @@ from kgrag.errors import InputError
 from kgrag.linking.linker import Linker
 from kgrag.linking.reading import Reading
 from kgrag.ranking.evidence import Evidence
-from kgrag.tasks.consensus import Consensus, words_of
+from kgrag.tasks.bank import Lender, TitleBank
+from kgrag.tasks.brief import Brief
+from kgrag.tasks.consensus import Consensus
 from kgrag.tasks.guesses import Guesses
-from kgrag.tasks.pieces import Cutter, Piece, TitleBank
+from kgrag.tasks.pieces import Cutter, Piece, words_of
 from kgrag.tasks.precedents import Precedents, find_precedents
 from kgrag.tasks.slots import SlotFinder
 from kgrag.tasks.subject import Subject
-from kgrag.tasks.tailoring import Brief, Tailor
+from kgrag.tasks.tailoring import Tailor
 from kgrag.text.tokens import fold
 
 TEMPLATES = 12
@@ -43,7 +45,7 @@ class TitleWriter:
 
     def __init__(self, evidence: Evidence, linker: Linker, finder: SlotFinder, bank: TitleBank) -> None:
         self._evidence, self._linker, self._finder, self._bank = evidence, linker, finder, bank
-        self._cutter = Cutter(evidence)
+        self._cutter, self._lender = Cutter(evidence.nodes), Lender(evidence)
 
     def write(
         self, subject: Subject, max_length: int, strict: bool, count: int, proposal: Reading | None = None
@@ -63,7 +65,7 @@ class TitleWriter:
             return replace(answer, note=NOTHING_KNOWN)
 
         absent = [] if precedents.complete.any() else self._finder.absent(subject.reading, links)
-        brief = Brief.of(subject, self._cutter.cut(subject.reading, links, absent), absent, evidence)
+        brief = Brief.of(subject, self._cutter.cut(subject.reading.tokens, links, absent), absent, evidence)
         titles = [self._bank.title(listing) for listing in precedents.listings.tolist()]
         consensus = Consensus(titles, precedents.weights.tolist(), brief.query_pieces)
         guesses = Guesses(evidence, precedents, titles, brief)
@@ -80,7 +82,7 @@ class TitleWriter:
 
     def _proposed(self, proposal: Reading, consensus: Consensus) -> _Template:
         """A model's title, less the words that no like listing has."""
-        pieces = self._cutter.borrowable(proposal, self._linker.link(proposal))
+        pieces = self._lender.lend(proposal.tokens, self._linker.link(proposal))
         attested = [piece for piece in pieces if all(word in consensus.words for word in piece.words)]
         return _Template(attested, is_exact=False, bonus=MODEL_BONUS)
 

@@ -35,6 +35,11 @@ def test_each_kind_of_context_can_be_chosen_or_left_out(shop, kind, sign):
     assert sign not in shop.extract("Apple A17 pro", context=others, show_prompt=True).prompt
 
 
+def test_k_and_m_can_be_set_for_a_prompt(shop):
+    prompt = shop.title("Apple", neighbours=4, similar=2, show_prompt=True).prompt
+    assert shop.context("Apple", neighbours=4, similar=2).text in prompt
+
+
 def test_no_context_leaves_the_graph_out(shop):
     assert "iOS" not in shop.extract("Apple A17 pro", context=(), show_prompt=True).prompt
 
