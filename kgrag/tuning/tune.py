@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,8 +20,6 @@ from kgrag.progress import Observer
 from kgrag.settings import CPU_MODEL, GPU_MODEL, TASKS, Prompting, Settings, Tuning
 from kgrag.tuning.example import Example
 from kgrag.tuning.writer import ExampleWriter
-
-MOST_TEST_EXAMPLES = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +81,7 @@ def tune(
             [case for case in cases if everything.lot(case.origin) >= TEST_SHARE], tuning.examples
         )
         examples = writer.for_training(task, taught, kinds)
-        tests = writer.for_testing(task, writer.choose(held, MOST_TEST_EXAMPLES), kinds)
+        tests = writer.for_testing(task, writer.choose(held, ceil(tuning.examples / 4)), kinds)
     result = Tuned(
         folder=str(folder), task=task, context=list(kinds), examples=len(examples), test_examples=len(tests)
     )
