@@ -35,7 +35,9 @@ class Exam:
         if after.asked == before.asked:
             return row, answers
         asked, tokens = after.asked - before.asked, after.tokens_asked - before.tokens_asked
-        seconds = row.seconds if after.cached == before.cached else None
+        # Replies from the cache took no time, so the time is scaled up as if each had been a call.
+        calls = after.calls - before.calls
+        seconds = round(seconds * asked / calls, 5) if calls else None
         each, share = round(tokens / len(answers), 1), round(asked / len(answers), 3)
         return replace(row, seconds=seconds, tokens=each, asked=share), answers
 

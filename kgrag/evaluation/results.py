@@ -14,7 +14,7 @@ class Row(Record):
     scores: dict[str, Score]
     failures: int = 0
     seconds: float | None = None
-    """For each answer. It is unset where replies came from the cache."""
+    """For each answer. It is unset where all the replies came from the cache."""
     tokens: float | None = None
     """Of prompt and reply, for each answer."""
     asked: float | None = None

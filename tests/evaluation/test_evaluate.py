@@ -74,6 +74,12 @@ def test_a_model_at_an_endpoint_adds_its_rows_and_their_cost(own_files, server):
     assert (rows["Zero-shot"].tokens, len(server.requests)) == (110, 4)
 
 
+def test_repeated_inputs_do_not_hide_the_time_of_an_answer(own_files, server):
+    write_lines(own_files["tests"]["title"], [{"query": "Samsung", "title": "Samsung Galaxy S23"}] * 140)
+    (result,) = kgrag.evaluate(**own_files, tasks=["title"], model=kgrag.Model("m", server.url)).tasks
+    assert next(row for row in result.rows if row.system == "Zero-shot").seconds > 0
+
+
 def test_the_cap_on_calls_holds_for_the_whole_evaluation(own_files, server):
     evaluation = kgrag.evaluate(**own_files, model=kgrag.Model("m", server.url, max_calls=3))
     assert evaluation.model_calls == len(server.requests) == 3
