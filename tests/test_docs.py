@@ -23,6 +23,7 @@ def blocks(language):
 def folder(shop, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(shop.path, "demo.kg")
+    shutil.copytree(shop.path, "shop.kg")
     Path("listings.csv").write_text(*blocks("csv"))
     return tmp_path
 
