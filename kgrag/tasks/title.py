@@ -100,7 +100,8 @@ class TitleWriter:
 
     def _is_mostly_known(self, subject: Subject) -> bool:
         counts = self._evidence.lexicon.word_counts
-        return bool(np.mean([word >= 0 and counts[word] > 0 for word in subject.reading.word_ids]) > 0.5)
+        words = subject.reading.word_ids
+        return 2 * sum(word >= 0 and bool(counts[word]) for word in words) > len(words)
 
 
 def _templates(
