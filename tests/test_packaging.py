@@ -31,8 +31,9 @@ def test_a_wheel_and_a_git_url_both_run_the_demo_without_torch(tmp_path):
     assert "iPhone 15 Pro" in demo
     assert "Embedded with gensim" in demo
 
+    url = ROOT.as_uri().replace("file://", "git+file://localhost")  # an older pip wants a host
     run(pip, "uninstall", "--yes", "kgrag", cwd=tmp_path)
-    run(*install, f"kgrag[rdf2vec] @ git+{ROOT.as_uri()}", cwd=tmp_path)
+    run(*install, f"kgrag[rdf2vec] @ {url}", cwd=tmp_path)
     run(*install, "--no-deps", "pyrdf2vec", cwd=tmp_path)
     assert run(kgrag, "demo", cwd=tmp_path) == demo.replace("gensim", "pyRDF2Vec")
     assert "torch" not in run(pip, "list", cwd=tmp_path)
