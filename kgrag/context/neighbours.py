@@ -36,7 +36,7 @@ class Neighbourhoods:
 
     def best(self, linked: Sequence[int], count: int) -> list[Scored]:
         """A neighbour's score is the mean, over the linked nodes, of its two weights with each."""
-        if not linked:
+        if not linked or count <= 0:
             return []
         fetched = [self._edges(node) for node in linked]
         sources = np.repeat(linked, [len(targets) for targets, _ in fetched])

@@ -56,7 +56,7 @@ def count(
 
 
 def _meanings(cleaned: Cleaned) -> Any:
-    numbers = {value: number for number, value in enumerate(sorted(cleaned.value_spellings))}
+    numbers = {value: number for number, value in enumerate(cleaned.values)}
     text = pyarrow.string()
     return pyarrow.table(
         {
@@ -69,9 +69,8 @@ def _meanings(cleaned: Cleaned) -> Any:
 
 
 def _nodes(db: duckdb.DuckDBPyConnection, category: StagedCategory, cleaned: Cleaned) -> Nodes:
-    every = sorted(cleaned.value_spellings)
     kept = db.execute("SELECT meaning, listings FROM kept ORDER BY node").fetchall()
-    values = [every[meaning] for meaning, _ in kept]
+    values = [cleaned.values[meaning] for meaning, _ in kept]
     spellings = [commonest_first(cleaned.value_spellings[value]) for value in values]
     aspects = {aspect: at for at, aspect in enumerate(dict.fromkeys(aspect for aspect, _ in values))}
     given = {aspect: counts for aspect, *counts in db.execute(_ASPECTS).fetchall()}
@@ -103,10 +102,10 @@ def _sample(db: duckdb.DuckDBPyConnection, nodes: Nodes, stock: Stock, cleaned: 
     chosen = np.sort(np.random.default_rng(seed).permutation(nodes.listings)[:LARGEST_SAMPLE])
     db.register("sampled", pyarrow.table({"listing": chosen, "place": np.arange(len(chosen))}))
     titles = [title for (title,) in db.execute(_SAMPLED_TITLES).fetchall()]
-    every, aspects = sorted(cleaned.value_spellings), {key: at for at, key in enumerate(nodes.aspect_keys)}
+    aspects = nodes.aspect_numbers
     rare: list[list[tuple[int, str]]] = [[] for _ in titles]
     for place, meaning in db.execute(_SAMPLED_RARE).fetchall():
-        value = every[meaning]
+        value = cleaned.values[meaning]
         if value[0] in aspects:
             rare[place].append((aspects[value[0]], commonest_first(cleaned.value_spellings[value])[0]))
     held = csr_array(stock.listings.T.tocsr()[chosen])

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from kgrag.ontology.curation import Curation
 from kgrag.text.keys import key, tidy
@@ -28,6 +29,11 @@ class Cleaned:
     meanings: list[tuple[Cell, tuple[str, str]]] = field(default_factory=list)
     aspect_spellings: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     value_spellings: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+    @cached_property
+    def values(self) -> list[tuple[str, str]]:
+        """Every value, in the order that numbers them."""
+        return sorted(self.value_spellings)
 
 
 def clean(cells: Iterable[Cell], curation: Curation) -> Cleaned:

@@ -36,6 +36,11 @@ class Lexicon:
         return {word: at for at, word in enumerate(self.words)}
 
     @cached_property
+    def titles_with(self) -> Ints:
+        """`word_counts`, and a last zero for the number -1 of a word that the lexicon lacks."""
+        return np.append(self.word_counts, 0)
+
+    @cached_property
     def form_ids(self) -> dict[str, int]:
         return {form: at for at, form in enumerate(self.forms)}
 

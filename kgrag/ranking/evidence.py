@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kgrag.arrays import Bools, Floats
+from kgrag.arrays import Bools, Floats, top
 from kgrag.graph.model import Nodes, Sample, Stock
 from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.mentions import Reliability, count_mentions, find_mentions
@@ -60,9 +60,10 @@ class Evidence:
 
     @cached_property
     def spotter(self) -> Spotter:
-        lead = int(np.argmax(self.statistics.opening_counts)) if len(self.nodes) else None
-        is_usual = lead is not None and self.statistics.opening_counts[lead] >= 0.8 * len(self.sample)
-        lead = lead if is_usual and self.is_identity[lead] else None
+        openings = self.statistics.opening_counts
+        lead = next((at for at in top(openings, 1).tolist() if self.is_identity[at]), None)
+        if lead is not None and openings[lead] < 0.8 * len(self.sample):
+            lead = None
         return Spotter(self.nodes, self.lexicon, self.reliability, self.curation, lead)
 
     @cached_property

@@ -39,10 +39,8 @@ class Spotter:
     def spot(self, batch: Batch) -> Iterator[tuple[int, int, int, int, float]]:
         """Each spot, after its text. Part of a known value is none, nor is one with a rival."""
         for text, reading in enumerate(batch.readings):
-            spots, offset = (
-                [*self._quantities(reading), *self._everyday_words(reading), *self._opening(reading)],
-                int(batch.offsets[text]),
-            )
+            spots = [*self._quantities(reading), *self._everyday_words(reading), *self._opening(reading)]
+            offset = int(batch.offsets[text])
             claims = Counter(aspect for _, _, aspect, _ in spots)
             for start, stop, aspect, chance in spots:
                 if claims[aspect] == 1 and not any(a <= start and stop <= b for a, b, _ in reading.matches):

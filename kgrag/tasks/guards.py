@@ -75,9 +75,7 @@ class Guards:
         """For each text, whether it is about this kind of product at all. One known word is not enough."""
         clues, batch, name = self._clues, self._clues.batch, name_words(self._evidence.nodes.category)
         words = np.diff(batch.offsets)
-        seen = self._by_text(
-            batch.word_texts, np.append(self._evidence.lexicon.word_counts, 0)[batch.words] > 0
-        )
+        seen = self._by_text(batch.word_texts, self._evidence.lexicon.titles_with[batch.words] > 0)
         spotted = clues.tags.by_rule & ~self._evidence.is_identity[clues.tags.aspect]
         values = self._by_text(clues.anchors.text, 1) + self._by_text(clues.tags.text, spotted)
         signs = values + (2 * seen >= words) + (seen >= 4) + 2 * (clues.cosines[:, 0] >= FAMILIAR_COSINE)

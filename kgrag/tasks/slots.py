@@ -38,7 +38,7 @@ class SlotFinder:
     def __init__(self, evidence: Evidence, linker: Linker, tagger: Tagger) -> None:
         self._evidence, self._linker, self._tagger = evidence, linker, tagger
         self._name = name_words(evidence.nodes.category)
-        counts = np.append(evidence.lexicon.word_counts, 0)  # a word that the lexicon lacks is number -1
+        counts = evidence.lexicon.titles_with
         self._is_common, self._is_seen = counts >= max(3, COMMON_WORD * len(evidence.sample)), counts > 0
 
     def slots(self, reading: Reading, known: Sequence[int], wanted: Sequence[int]) -> list[Slot]:

@@ -99,9 +99,8 @@ class TitleWriter:
         return not is_remark and (is_exact or share >= USUAL_WORD)
 
     def _is_mostly_known(self, subject: Subject) -> bool:
-        counts = self._evidence.lexicon.word_counts
-        words = subject.reading.word_ids
-        return 2 * sum(word >= 0 and bool(counts[word]) for word in words) > len(words)
+        counts = self._evidence.lexicon.titles_with[subject.reading.word_ids]
+        return bool(2 * np.count_nonzero(counts) > len(counts))
 
 
 def _templates(

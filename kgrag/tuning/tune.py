@@ -99,10 +99,8 @@ def train_adapter(
 
     if not examples:
         raise InputError(f"There are too few cases of the {plan.task} task to learn from.")
-    folder, recipe = (
-        Path(plan.folder),
-        [plan.model, seed, asdict(tuning), [asdict(example) for example in examples]],
-    )
+    folder = Path(plan.folder)
+    recipe = [plan.model, seed, asdict(tuning), [asdict(example) for example in examples]]
     note = AdapterNote(plan.task, plan.context, sha256(json.dumps(recipe).encode()).hexdigest())
     earlier = AdapterNote.read(folder)
     if earlier and earlier.recipe != note.recipe:
