@@ -23,6 +23,13 @@ def test_the_demo_answers_the_papers_three_examples(run):
         assert expected in output
 
 
+def test_the_demo_runs_the_same_examples_through_a_model(run, server):
+    status, output, messages = run("demo", "--model", "m", "--base-url", server.url)
+    assert (status, len(server.prompts)) == (0, 3)
+    assert "iPhone 15 Pro" in output
+    assert "Model calls: 3" in messages
+
+
 def test_build_reports_skipped_rows_and_progress(run, tmp_path):
     status, output, messages = run("build", write_lines(tmp_path / "shop.jsonl", [*SMALL_SHOP, {}]))
     assert status == 0
