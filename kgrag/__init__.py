@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from kgrag.answers import Context, Extraction, Fact, Failure, Info, Reply, Rewrites, Title
 from kgrag.errors import KgragError
 from kgrag.progress import Observer
-from kgrag.settings import Model, Settings, Tuning
+from kgrag.settings import Model, Serving, Settings, Tuning
 
 if TYPE_CHECKING:
     from kgrag.api import Graph, build, open
     from kgrag.evaluation.evaluate import evaluate
+    from kgrag.server.app import serve
     from kgrag.tuning.tune import tune
 
 __all__ = [
@@ -25,12 +26,14 @@ __all__ = [
     "Observer",
     "Reply",
     "Rewrites",
+    "Serving",
     "Settings",
     "Title",
     "Tuning",
     "build",
     "evaluate",
     "open",
+    "serve",
     "tune",
 ]
 
@@ -40,6 +43,7 @@ _HEAVY = {
     "build": "api",
     "open": "api",
     "evaluate": "evaluation.evaluate",
+    "serve": "server.app",
     "tune": "tuning.tune",
 }
 

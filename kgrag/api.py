@@ -1,11 +1,15 @@
 """The Python interface: build a graph, open it, and ask it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import asdict
+from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack, overload
 
+from kgrag.answering.browsing import Page, browse
 from kgrag.answering.catalogue import Catalogue
 from kgrag.answering.options import (
     ContextOptions,
@@ -18,11 +22,15 @@ from kgrag.answering.options import (
 from kgrag.answering.runner import Runner
 from kgrag.answers import CategoryInfo, Context, Extraction, Failure, Info, Reply, Rewrites, Title
 from kgrag.context.templates import Templates
-from kgrag.errors import BadRow, InputError, KgragError
+from kgrag.errors import BadRow, InputError, KgragError, unknown_name
+from kgrag.graph.store import STORE, ontology_quads
 from kgrag.inventory.listings import read_listings
 from kgrag.llm.client import Client, Usage
+from kgrag.ontology.iris import ONTOLOGY, iri
 from kgrag.progress import Observer
 from kgrag.settings import Model, Settings
+from kgrag.sparql.engine import Engine, Source
+from kgrag.sparql.formats import MEDIA_TYPES
 from kgrag.storage.folder import Version
 from kgrag.storage.manifest import SKIPPED
 from kgrag.tasks.request import Input
@@ -38,11 +46,11 @@ class Graph:
     fails raises a KgragError. In a list it gives a Failure, and the rest go on.
     """
 
-    def __init__(self, path: Path, model: Model | None, templates: Sequence[Path]) -> None:
-        self.path = path
-        self._version, rules = Version(path), Templates(templates)
-        self._catalogue = Catalogue(self._version.path, self._version.manifest, rules)
-        self._runner = Runner(self._catalogue, rules, Client(model) if model else None)
+    def __init__(self, path: Path, client: Client | None, templates: Templates) -> None:
+        self.path, self._templates = path, templates
+        self._version = Version(path)
+        self._catalogue = Catalogue(self._version.path, self._version.manifest, templates)
+        self._runner = Runner(self._catalogue, templates, client)
 
     def __repr__(self) -> str:
         return f"<kgrag.Graph {str(self.path)!r}, version {self._version.number}>"
@@ -102,9 +110,26 @@ class Graph:
         for answer in self._run(task, inputs, options):
             yield Failure(error=str(answer)) if isinstance(answer, KgragError) else answer
 
-    def sparql(self, query: str) -> dict[str, Any]:
-        """A query's results, in the W3C's JSON form. `kg:` and the usual prefixes are declared."""
-        return self._catalogue.store.query(query)
+    @overload
+    def sparql(self, query: str) -> dict[str, Any]: ...
+    @overload
+    def sparql(self, query: str, format: str) -> str: ...
+    def sparql(self, query: str, format: str | None = None) -> Any:
+        """A query's results in the W3C's JSON form, or as text in a format such as "csv" or "turtle"."""
+        if format is None:
+            return self._engine.results(query)
+        if format not in MEDIA_TYPES:
+            raise unknown_name("kgrag", "format", format, MEDIA_TYPES)
+        self._engine.write(query, output := BytesIO(), MEDIA_TYPES[format])
+        return output.getvalue().decode()
+
+    def browse(self, iri: str | None = None, containing: str = "") -> Page:
+        """The categories, or what there is to see of one category, aspect or value."""
+        return browse(self._catalogue, iri, containing)
+
+    def latest(self) -> "Graph":
+        """This graph, or the version that has become current since it was opened."""
+        return self if self._version.is_current() else Graph(self.path, self._runner.client, self._templates)
 
     def info(self) -> Info:
         manifest = self._version.manifest
@@ -135,6 +160,39 @@ class Graph:
         )
 
     @property
+    def version(self) -> int:
+        return self._version.number
+
+    @property
+    def model(self) -> Model | None:
+        return self._runner.client.model if self._runner.client else None
+
+    @cached_property
+    def without_model(self) -> "Graph":
+        """The same version, answering by itself."""
+        plain = copy(self)
+        plain._runner = Runner(self._catalogue, self._templates, None)
+        return plain
+
+    @cached_property
+    def source(self) -> Source:
+        """What another process needs to run SPARQL on this version, for as long as this object lives."""
+        version, base = self._version, self._version.manifest.settings.base_iri
+        folders = {iri(base, own.key): str(version.path / own.folder) for own in version.manifest.categories}
+        return Source(str(version.path / STORE), base, folders, version.stamp)
+
+    @cached_property
+    def triples(self) -> dict[str, int]:
+        """The size of each named graph."""
+        manifest = self._version.manifest
+        sizes = {iri(manifest.settings.base_iri, own.key): own.triples for own in manifest.categories}
+        return sizes | {ONTOLOGY: len(ontology_quads())}
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return Engine(self.source)
+
+    @property
     def usage(self) -> Usage:
         """The calls and tokens that this graph's model has used."""
         return self._runner.client.usage if self._runner.client else Usage()
@@ -162,7 +220,8 @@ def open(
     """Open a graph. `templates` names folders of Jinja rules that override the shipped ones."""
     if base_url and not isinstance(model, str):
         raise InputError("A base URL goes with the name of a model at that endpoint. Give --model too.")
-    return Graph(Path(path), Model(model, base_url) if isinstance(model, str) else model, paths(templates))
+    chosen = Model(model, base_url) if isinstance(model, str) else model
+    return Graph(Path(path), Client(chosen) if chosen else None, Templates(paths(templates)))
 
 
 def build(

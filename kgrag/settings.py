@@ -1,8 +1,11 @@
 """The choices that a user makes. Light to import, since the command line shows their defaults."""
 
 import os
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from ipaddress import ip_address
 from pathlib import Path
 
 from kgrag.errors import InputError, unknown_name
@@ -107,6 +110,50 @@ class Tuning:
         )
         if self.learning_rate is not None and not self.learning_rate > 0:
             raise InputError(f"learning-rate must be more than 0, not {self.learning_rate}.")
+
+
+@dataclass(frozen=True)
+class Serving:
+    """Who may reach the server, and the limits on one SPARQL query."""
+
+    host: str = "127.0.0.1"
+    port: int = 8000
+    token: str | None = field(default=None, repr=False)
+    allow_origins: Sequence[str] = ()
+    allow_hosts: Sequence[str] = ()
+    query_timeout: float = 30
+    """Seconds."""
+    query_memory: float = 1_000
+    max_result: float = 100
+    """Both in megabytes."""
+
+    def __post_init__(self) -> None:
+        if not self.is_private and not self.token:
+            raise InputError(
+                f'Other machines can reach "{self.host}", so it needs a token. Set KGRAG_TOKEN to a secret.'
+            )
+        if self.token and not re.fullmatch(r"[!-~]+", self.token):
+            raise InputError("The token must be printable ASCII with no spaces, or no header can carry it.")
+        if not 0 <= self.port < 2**16:
+            raise InputError(f"port must be from 0 to 65535, not {self.port}.")
+        for name in ("query_timeout", "query_memory", "max_result"):
+            if not getattr(self, name) > 0:
+                raise InputError(f"{name.replace('_', '-')} must be more than 0.")
+        for origin in self.origins:
+            if not re.fullmatch(r"https?://[^/\s]+|\*", origin):
+                raise InputError(f'"{origin}" is not an origin. Give one such as https://yasgui.example.')
+
+    @property
+    def origins(self) -> list[str]:
+        """The allowed origins, as browsers send them."""
+        return [origin.lower().rstrip("/") for origin in self.allow_origins]
+
+    @property
+    def is_private(self) -> bool:
+        """Whether only this machine can reach the host."""
+        with suppress(ValueError):
+            return ip_address(self.host).is_loopback
+        return self.host == "localhost"
 
 
 def require_at_least(least: int, **options: int | None) -> None:

@@ -3,10 +3,12 @@
 from functools import cached_property
 from pathlib import Path
 
+from pyoxigraph import Store
+
 from kgrag.answering.category import Category
 from kgrag.context.templates import Templates
 from kgrag.errors import unknown_name
-from kgrag.graph.store import GraphStore
+from kgrag.graph.store import STORE, open_store
 from kgrag.linking.router import Router
 from kgrag.storage.manifest import Manifest
 from kgrag.storage.records import load
@@ -20,7 +22,7 @@ class Catalogue:
     """Opens each category when it is first asked for."""
 
     def __init__(self, version: Path, manifest: Manifest, templates: Templates) -> None:
-        self._version, self._manifest, self._templates = version, manifest, templates
+        self._version, self.manifest, self._templates = version, manifest, templates
         self._numbers = {entry.key: number for number, entry in enumerate(manifest.categories)}
         self._open: dict[int, Category] = {}
 
@@ -38,7 +40,7 @@ class Catalogue:
         """The category with this name, in the singular or the plural."""
         if key(name) in self._numbers:
             return self[self._numbers[key(name)]]
-        labels = [entry.label for entry in self._manifest.categories]
+        labels = [entry.label for entry in self.manifest.categories]
         for number, label in enumerate(labels):
             if same_name(name, label):
                 return self[number]
@@ -46,14 +48,14 @@ class Catalogue:
 
     def __getitem__(self, number: int) -> Category:
         if number not in self._open:
-            entry, base = self._manifest.categories[number], self._manifest.settings.base_iri
+            entry, base = self.manifest.categories[number], self.manifest.settings.base_iri
             folders = self._version / entry.folder, self._version / entry.learner
-            self._open[number] = Category(*folders, base, lambda: self.store, self._templates)
+            self._open[number] = Category(*folders, base, self._templates)
         return self._open[number]
 
     @cached_property
-    def store(self) -> GraphStore:
-        return GraphStore(self._version)
+    def store(self) -> Store:
+        return open_store(self._version / STORE)
 
     @cached_property
     def _router(self) -> Router:

@@ -1,6 +1,5 @@
 """One category of an open graph. It joins the stages, and loads each when it is first needed."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -8,12 +7,10 @@ import numpy as np
 
 from kgrag.answers import Context
 from kgrag.context.builder import ContextBuilder, Size
-from kgrag.context.neighbours import Neighbourhoods
 from kgrag.context.templates import Templates
 from kgrag.context.verbalizer import Verbalizer
 from kgrag.embedding.vectors import Vectors
 from kgrag.graph.model import Edges, Nodes, Sample, Stock
-from kgrag.graph.store import GraphStore
 from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.linker import Linker
 from kgrag.linking.mentions import Reliability
@@ -45,11 +42,10 @@ class Category:
         folder: Path,
         learner: Path,
         base_iri: str,
-        store: Callable[[], GraphStore],
         templates: Templates,
     ) -> None:
         self.folder = folder
-        self._learner, self._base_iri, self._store, self._templates = learner, base_iri, store, templates
+        self._learner, self._base_iri, self._templates = learner, base_iri, templates
         self.curation = default_curation()
         self.nodes = load(Nodes, folder)
         self._lexicon, self._reliability = load(Lexicon, folder), load(Reliability, folder)
@@ -67,7 +63,7 @@ class Category:
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker(self.nodes, load(Edges, self.folder), self._lexicon, self._reliability)
+        return Linker(self.nodes, self.edges, self._lexicon, self._reliability)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -106,6 +102,14 @@ class Category:
         )
 
     @cached_property
+    def node_iris(self) -> dict[str, int]:
+        return {self.nodes.iri(self._base_iri, node): node for node in range(len(self.nodes))}
+
+    @cached_property
+    def edges(self) -> Edges:
+        return load(Edges, self.folder)
+
+    @cached_property
     def vectors(self) -> Vectors:
         return load(Vectors, self.folder)
 
@@ -115,6 +119,5 @@ class Category:
 
     @cached_property
     def _context_builder(self) -> ContextBuilder:
-        neighbourhoods = Neighbourhoods(self._store(), self.nodes, self._base_iri)
         verbalizer = Verbalizer(self._templates, self.nodes.category)
-        return ContextBuilder(self.nodes, neighbourhoods, self.vectors, verbalizer, self._base_iri)
+        return ContextBuilder(self.nodes, self.edges, self.vectors, verbalizer, self._base_iri)

@@ -55,7 +55,7 @@ class ContextOptions(Options, total=False):
 
 
 class _AskOptions(ModelOptions, total=False):
-    instruction: str
+    instruction: str | None
 
 
 _TASKS: dict[str, tuple[Callable[..., Task[Any]], Any]] = {

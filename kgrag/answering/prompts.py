@@ -48,6 +48,7 @@ class Prompter:
         lines = [line for line in map(fenced, self._context(task, own, kinds, size)) if line]
         values = {
             "task": task,
+            "input_task": request.task,
             "input": fenced(request.text),
             "aspects": [fenced(name) for name in request.aspects],
             "known": [fenced(pair) for pair in pairs_of(request.known)],

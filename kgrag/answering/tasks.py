@@ -187,13 +187,16 @@ class Ask(ModelTask[Reply]):
     name = "ask"
     result = Reply
 
-    instruction: str
+    instruction: str | None = None
+    """None leaves it to each input's `task`."""
 
     def __post_init__(self) -> None:
-        if not self.instruction.strip():
+        if self.instruction is not None and not self.instruction.strip():
             raise InputError('The task is empty. Say what to do, as in "Write three selling points".')
 
     def answer(self, category: Category, subject: Subject) -> Reply:
+        if not self.instruction and not subject.request.task:
+            raise InputError('The input has no "task". Say what to do, as in "Write three selling points".')
         return Reply(input=subject.request.text, category=category.nodes.category)
 
     def form(self, request: Request) -> None:

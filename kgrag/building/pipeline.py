@@ -19,7 +19,7 @@ from kgrag.context.templates import Templates
 from kgrag.embedding.training import available_embedder
 from kgrag.errors import BadRow, GraphError, InputError
 from kgrag.graph.model import Edges, Nodes
-from kgrag.graph.rdf import quads
+from kgrag.graph.rdf import count_triples, quads
 from kgrag.graph.store import load_store
 from kgrag.inventory.listings import Listing
 from kgrag.inventory.staging import StagedCategory, stage
@@ -148,6 +148,7 @@ def _entry(version: Path, folder: Path) -> CategoryEntry:
         aspects=len(nodes.aspect_keys),
         nodes=len(nodes),
         edges=int(edges.counts.nnz),
+        triples=count_triples(nodes, edges),
         pruned=edges.pruned,
     )
 

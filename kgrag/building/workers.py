@@ -1,6 +1,5 @@
 """The worker processes of a build."""
 
-import signal
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor
@@ -9,6 +8,7 @@ from contextlib import contextmanager
 import loky
 
 from kgrag.errors import GraphError
+from kgrag.lifetime import live_with_parent
 
 MOST_WORKERS = 8
 IDLE_SECONDS = 20
@@ -21,7 +21,7 @@ def workers() -> Iterator[Executor]:
         max_workers=min(loky.cpu_count(), MOST_WORKERS),
         timeout=IDLE_SECONDS,
         env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-        initializer=_ignore_interrupts,
+        initializer=live_with_parent,
     )
     try:
         with warnings.catch_warnings():
@@ -35,8 +35,3 @@ def workers() -> Iterator[Executor]:
                 "A worker process died, most likely for lack of memory. Try a higher --min-count."
             ) from error
         raise
-
-
-def _ignore_interrupts() -> None:
-    """Ctrl-C reaches the whole process group, and only the parent should answer it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kgrag.cli import demo, graphs, learning, tasks
+from kgrag.cli import demo, graphs, learning, serve, sparql, tasks
 from kgrag.cli.options import with_groups
 from kgrag.cli.output import tell
 from kgrag.errors import KgragError
@@ -22,7 +22,8 @@ for command in (
     tasks.rewrite,
     tasks.context,
     tasks.ask,
-    graphs.sparql,
+    sparql.sparql,
+    serve.serve,
     learning.eval_,
     learning.tune,
 ):

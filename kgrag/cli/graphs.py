@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import kgrag
 from kgrag.cli.options import AsJson, Encoding, GraphOptions, GraphPath, SearchLog
-from kgrag.cli.output import progress, show, show_json, table
+from kgrag.cli.output import progress, show, show_json
 from kgrag.cli.views import show_info, summary
 from kgrag.settings import Settings
 
@@ -65,30 +65,3 @@ def info(graph: GraphPath, json: AsJson = False) -> None:
         show_json(facts.to_dict())
     else:
         show_info(facts)
-
-
-def sparql(
-    graph: GraphPath,
-    query: Annotated[str, Argument(help="The query.", show_default=False)],
-    json: AsJson = False,
-) -> None:
-    """Run a SPARQL query. The prefixes kg:, skos:, rdf:, rdfs:, owl: and xsd: are declared.
-
-    Example: kgrag sparql shop.kg "SELECT ?name { ?c a kg:Category ; skos:prefLabel ?name }"
-    """
-    results = kgrag.open(graph).sparql(query)
-    if json:
-        show_json(results)
-    elif "boolean" in results:
-        show(str(results["boolean"]).lower())
-    else:
-        names = results["head"]["vars"]
-        show(
-            table(
-                names,
-                (
-                    [row.get(name, {}).get("value", "") for name in names]
-                    for row in results["results"]["bindings"]
-                ),
-            )
-        )

@@ -22,6 +22,9 @@ Encoding = Annotated[
 SearchLog = Annotated[
     Path | None, Option(metavar="FILE", help="Shoppers' reformulations: rows of query and target.")
 ]
+TemplateFolders = Annotated[
+    list[Path] | None, Option(metavar="FOLDER", help="Jinja rules that override the shipped ones.")
+]
 Seed = Annotated[int, Option(help="Seeds everything that is random.")]
 ContextKinds = Annotated[
     list[str] | None,
@@ -61,9 +64,7 @@ class InputOptions:
     known: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="An aspect that is already given.")
     ] = None
-    templates: Annotated[
-        list[Path] | None, Option(metavar="FOLDER", help="Jinja rules that override the shipped ones.")
-    ] = None
+    templates: TemplateFolders = None
     encoding: Encoding = None
     json: AsJson = False
 

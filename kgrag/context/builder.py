@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kgrag.answers import NOTHING_KNOWN, Context, Linked, Neighbour, Similar
-from kgrag.context.neighbours import Neighbourhoods
+from kgrag.context.neighbours import best_neighbours
 from kgrag.context.verbalizer import Edge, Value, Verbalizer
 from kgrag.embedding.vectors import Vectors
-from kgrag.graph.model import Nodes
+from kgrag.graph.model import Edges, Nodes
 from kgrag.settings import CONTEXT_TOKENS, require_at_least
 from kgrag.text.length import estimate_tokens
 
@@ -33,7 +33,7 @@ class ContextBuilder:
     """Builds contexts in one category."""
 
     nodes: Nodes
-    neighbourhoods: Neighbourhoods
+    edges: Edges
     vectors: Vectors
     verbalizer: Verbalizer
     base_iri: str
@@ -71,7 +71,7 @@ class ContextBuilder:
     def _neighbours(self, linked: list[int], size: Size, budget: float) -> tuple[list[Neighbour], list[str]]:
         neighbours, lines = [], []
         most = int(budget // SHORTEST_SENTENCE) if size.neighbours is None else size.neighbours
-        for found in self.neighbourhoods.best(linked, most):
+        for found in best_neighbours(self.nodes, self.edges, linked, most):
             edge = Edge(
                 self._value(found.source),
                 self._value(found.node),

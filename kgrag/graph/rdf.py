@@ -1,6 +1,7 @@
 """Writes a category's graph as N-Quads, in the terms of ontology/kgrag.ttl."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from pyoxigraph import Literal
@@ -16,6 +17,15 @@ _INTEGER, _DOUBLE = (f"^^<{PREFIXES['xsd']}{name}>" for name in ("integer", "dou
 
 def quads(nodes: Nodes, edges: Edges, base: str) -> Iterator[str]:
     """The description of each resource, as lines of N-Quads."""
+    return chain(node_quads(nodes, base), _edge_quads(nodes, edges, base))
+
+
+def count_triples(nodes: Nodes, edges: Edges) -> int:
+    return sum(lines.count("\n") for lines in node_quads(nodes, "urn:")) + 6 * int(edges.counts.nnz)
+
+
+def node_quads(nodes: Nodes, base: str) -> Iterator[str]:
+    """The category, its aspects and their values."""
     category = f"<{iri(base, nodes.category_key)}>"
     end = f" {category} .\n"
     yield (
@@ -24,11 +34,12 @@ def quads(nodes: Nodes, edges: Edges, base: str) -> Iterator[str]:
         f'{category} <{KG}count> "{nodes.listings}"{_INTEGER}{end}'
     )
     aspects = [f"<{iri(base, nodes.category_key, key)}>" for key in nodes.aspect_keys]
-    for aspect, label in zip(aspects, nodes.aspect_labels, strict=True):
+    for aspect, label, given in zip(aspects, nodes.aspect_labels, nodes.aspect_counts.tolist(), strict=True):
         yield (
             f"{aspect} {_TYPE} <{KG}Aspect>{end}"
             f"{aspect} <{_SKOS}prefLabel> {Literal(label)}{end}"
             f"{aspect} <{KG}category> {category}{end}"
+            f'{aspect} <{KG}count> "{given}"{_INTEGER}{end}'
         )
     values, counts = [f"<{nodes.iri(base, node)}>" for node in range(len(nodes))], nodes.counts.tolist()
     for node, value in enumerate(values):
@@ -38,6 +49,11 @@ def quads(nodes: Nodes, edges: Edges, base: str) -> Iterator[str]:
             f'{value} <{KG}count> "{counts[node]}"{_INTEGER}{end}'
             f"{value} <{_SKOS}prefLabel> {Literal(nodes.labels[node])}{end}"
         ) + "".join(f"{value} <{_SKOS}altLabel> {Literal(label)}{end}" for label in nodes.alt_labels[node])
+
+
+def _edge_quads(nodes: Nodes, edges: Edges, base: str) -> Iterator[str]:
+    end = f" <{iri(base, nodes.category_key)}> .\n"
+    values, counts = [f"<{nodes.iri(base, node)}>" for node in range(len(nodes))], nodes.counts.tolist()
     digests = [digest(nodes.iri("", node)) for node in range(len(nodes))]
     pairs = np.column_stack([rows_of(edges.counts), edges.counts.indices, edges.counts.data])
     for source, target, count in pairs.tolist():

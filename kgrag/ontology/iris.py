@@ -7,12 +7,15 @@ from pyoxigraph import NamedNode
 
 from kgrag.errors import InputError
 
-KG = "https://kgrag.example/ns#"
+ONTOLOGY = "https://kgrag.example/ns"
+"""Also the name of the graph that holds it."""
+KG = f"{ONTOLOGY}#"
 PREFIXES = {
     "kg": KG,
     "owl": "http://www.w3.org/2002/07/owl#",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "schema": "https://schema.org/",
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }

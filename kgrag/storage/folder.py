@@ -23,12 +23,16 @@ class Version:
     """The current version of a graph, which no build removes while this object lives."""
 
     def __init__(self, root: Path) -> None:
+        self._root, self.stamp = root.resolve(), _stamp(root)
         self.number = _current_number(root)
         self.path = _version_path(root, self.number).resolve()
         self.manifest = Manifest.read(self.path)
         lease = (self.path / MANIFEST).open("rb")
         portalocker.lock(lease, LockFlags.SHARED)
         weakref.finalize(self, lease.close)
+
+    def is_current(self) -> bool:
+        return _stamp(self._root) == self.stamp
 
 
 @contextmanager
@@ -90,6 +94,15 @@ def _prune(root: Path) -> None:
         with suppress(portalocker.LockException), (path / MANIFEST).open("ab") as lease:
             portalocker.lock(lease, LockFlags.EXCLUSIVE | LockFlags.NON_BLOCKING)
             shutil.rmtree(path, ignore_errors=True)
+
+
+def _stamp(root: Path) -> str:
+    """Changes whenever the pointer is written."""
+    try:
+        status = (root / POINTER).stat()
+    except OSError:
+        return ""
+    return f"{status.st_ino}-{status.st_mtime_ns}"
 
 
 def _current_number(root: Path) -> int:

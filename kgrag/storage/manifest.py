@@ -26,6 +26,7 @@ class CategoryEntry:
     aspects: int
     nodes: int
     edges: int
+    triples: int
     pruned: bool
 
 

@@ -21,6 +21,8 @@ class Request:
     category: str | None = None
     aspects: list[str] = field(default_factory=list)
     known: dict[str, list[str]] = field(default_factory=dict)
+    task: str = ""
+    """What `ask` is to do, where the call does not say."""
 
     def filled(self, given: Input | BadRow, text_fields: Sequence[str]) -> "Request":
         """This request's settings with one input, whose own fields come first."""
@@ -50,7 +52,8 @@ class Request:
             raise InputError(f"has more than {MOST_VALUES:,} known values")
         aspects = as_aspects({"aspect": row.get("aspect")}).get("aspect", self.aspects)
         category = as_text(row.get("category"), "category") or self.category
-        return replace(self, text=text, category=category, aspects=aspects, known=known)
+        task = row["task"].strip() if isinstance(row.get("task"), str) else ""
+        return replace(self, text=text, category=category, aspects=aspects, known=known, task=task)
 
 
 def _parsed(known: Any) -> Any:

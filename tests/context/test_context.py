@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +7,7 @@ import kgrag
 from kgrag.context.templates import Templates
 from kgrag.context.verbalizer import Edge, Value, Verbalizer
 from kgrag.errors import TemplateError
+from kgrag.graph.store import open_store, select
 from kgrag.resources import resource
 from kgrag.text.length import estimate_tokens
 
@@ -86,3 +88,18 @@ def test_a_faulty_rule_is_named(small, tmp_path, rule, message):
     (tmp_path / "default.jinja").write_text(rule)
     with pytest.raises(TemplateError, match=message):
         kgrag.open(small.path, templates=tmp_path).context("apple")
+
+
+def test_the_compiled_edges_agree_with_the_neighbours_query(shop):
+    store = open_store(Path(shop.source.store))
+    for text in ("Apple", "Rolex", "Samba", "256 GB"):
+        context = shop.context(text, neighbours=1000)
+        (node,) = context.linked
+        edges = select(store, "neighbours", node.iri.rsplit("/", 2)[0], node=node.iri)
+        scores = {
+            e["neighbour"].value: (float(e["outgoing"].value) + float(e["incoming"].value)) / 2 for e in edges
+        }
+        named = {
+            tuple(own.label for own in shop.browse(iri).trail[1:]): score for iri, score in scores.items()
+        }
+        assert {(own.aspect, own.value): own.score for own in context.neighbours} == pytest.approx(named)

@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgrag.context.neighbours import Neighbourhoods
+from kgrag.context.neighbours import best_neighbours
 from kgrag.graph import pruning
 from kgrag.graph.rdf import quads
-from kgrag.graph.store import GraphStore, load_store
+from kgrag.graph.store import STORE, load_store
+from kgrag.sparql.engine import Engine, Source
 from tests.helpers import counted, listing, select
 
 BASE = "https://shop.example/"
@@ -27,8 +28,7 @@ inventories = st.lists(
 class Stored:
     def __init__(self, folder, nodes, edges):
         load_store(Path(folder), quads(nodes, edges, BASE), lambda _: None)
-        self.store = GraphStore(Path(folder))
-        self.sparql = self.store.query
+        self.sparql = Engine(Source(f"{folder}/{STORE}", BASE)).results
 
 
 @settings(max_examples=25)
@@ -55,9 +55,7 @@ def test_counts_weights_and_scores_equal_a_naive_count(inventory, min_count, min
         for (a, b), n in pairs.items():
             if a in chosen and b not in chosen:
                 scores[b] += (n / counts[a] + n / counts[b]) / 2 / len(chosen)
-        best = Neighbourhoods(graph.store, nodes, BASE).best(
-            [nodes.labels.index(v) for v in sorted(chosen)], 99
-        )
+        best = best_neighbours(nodes, edges, [nodes.labels.index(v) for v in sorted(chosen)], 99)
         assert {nodes.labels[own.node]: own.score for own in best} == pytest.approx(dict(scores))
         assert [round(own.score, 9) for own in best] == sorted(
             (round(s, 9) for s in scores.values()), reverse=True

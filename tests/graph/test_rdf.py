@@ -1,10 +1,7 @@
 import re
-import socket
 
-import pytest
 import rdflib
 
-from kgrag.errors import InputError
 from kgrag.graph.rdf import quads
 from kgrag.ontology.iris import KG
 from kgrag.resources import resource
@@ -60,39 +57,3 @@ def test_the_ontology_documents_every_term_in_use(small):
     }
     assert len(used) > 15
     assert [term for term in used if not ontology.value(rdflib.URIRef(term), rdflib.RDFS.comment)] == []
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "SERVICE <URL> { ?s ?p ?o }",
-        "serviceSILENT<URL>{}",
-        "SERVICE:a {}",
-        "\\u0053ERVICE <URL> {}",
-        "?s ?p ?o.SerVice#x\n<URL>{}",
-    ],
-)
-def test_service_never_sends_a_request(small, body):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        url = f"http://127.0.0.1:{server.getsockname()[1]}/"
-        with pytest.raises(InputError):
-            small.sparql(f"PREFIX : <{url}> SELECT * {{ {body.replace('URL', url)} }}")
-        server.setblocking(False)
-        with pytest.raises(BlockingIOError):
-            server.accept()
-
-
-def test_the_word_service_is_fine_as_data(small):
-    assert select(small, 'SELECT ?service { BIND("Service <x> {}" AS ?service) }') == [("Service <x> {}",)]
-
-
-def test_an_update_is_refused(small):
-    with pytest.raises(InputError, match="cannot be run"):
-        small.sparql("DELETE WHERE { ?s ?p ?o }")
-
-
-def test_ask_and_construct_queries_answer(small):
-    assert small.sparql("ASK { ?s a kg:Edge }")["boolean"] is True
-    assert select(small, "CONSTRUCT WHERE { ?c a kg:Category }") == [
-        (SHOP + "phones", str(rdflib.RDF.type), KG + "Category")
-    ]

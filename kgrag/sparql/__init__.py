@@ -1,0 +1,1 @@
+"""Users' own SPARQL queries: checked, run and written out."""
