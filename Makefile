@@ -9,7 +9,7 @@ demo: .venv/.base
 	@echo 'The graph is in demo.kg. Try: $(BIN)/kgrag extract demo.kg "galaxy s23+ cream"'
 
 test: .venv/.dev
-	$(BIN)/pytest -m "not heavy"
+	$(BIN)/pytest -m "not heavy" --numprocesses 2 --dist loadfile
 
 test-heavy: .venv/.heavy
 	$(BIN)/pytest -m heavy
@@ -38,5 +38,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/.heavy: .venv/.dev
-	$(INSTALL) --editable ".[local]" "transformers[serving]"
+	$(INSTALL) --editable ".[local,spark]" "transformers[serving]"
 	@touch $@

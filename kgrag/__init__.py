@@ -6,15 +6,26 @@ from typing import TYPE_CHECKING, Any
 from kgrag.answers import Context, Extraction, Fact, Failure, Info, Reply, Rewrites, Title
 from kgrag.errors import KgragError
 from kgrag.progress import Observer
-from kgrag.settings import Model, Serving, Settings, Tuning
+from kgrag.settings import Columns, Model, Serving, Settings, Tuning
 
 if TYPE_CHECKING:
-    from kgrag.api import Graph, build, open
+    from kgrag.api import Graph, open
+    from kgrag.changes import apply_ontology, build, relearn, update
+    from kgrag.curating.checks import check_ontology
+    from kgrag.curating.preview import diff_ontology
+    from kgrag.curating.starter import starter_ontology
+    from kgrag.curating.suggest import suggest_ontology
+    from kgrag.enriching.audit import audit
+    from kgrag.enriching.enrich import enrich
     from kgrag.evaluation.evaluate import evaluate
+    from kgrag.exporting.files import export
+    from kgrag.exporting.search_rules import search_rules
     from kgrag.server.app import serve
+    from kgrag.storage.history import rollback, verify, versions
     from kgrag.tuning.tune import tune
 
 __all__ = [
+    "Columns",
     "Context",
     "Extraction",
     "Fact",
@@ -30,20 +41,48 @@ __all__ = [
     "Settings",
     "Title",
     "Tuning",
+    "apply_ontology",
+    "audit",
     "build",
+    "check_ontology",
+    "diff_ontology",
+    "enrich",
     "evaluate",
+    "export",
     "open",
+    "relearn",
+    "rollback",
+    "search_rules",
     "serve",
+    "starter_ontology",
+    "suggest_ontology",
     "tune",
+    "update",
+    "verify",
+    "versions",
 ]
 
 # These pull in NumPy and the rest, so they are imported on first use and `kgrag --help` stays quick.
 _HEAVY = {
     "Graph": "api",
-    "build": "api",
     "open": "api",
+    "build": "changes",
+    "update": "changes",
+    "relearn": "changes",
+    "apply_ontology": "changes",
+    "check_ontology": "curating.checks",
+    "diff_ontology": "curating.preview",
+    "starter_ontology": "curating.starter",
+    "suggest_ontology": "curating.suggest",
+    "audit": "enriching.audit",
+    "enrich": "enriching.enrich",
     "evaluate": "evaluation.evaluate",
+    "export": "exporting.files",
+    "search_rules": "exporting.search_rules",
     "serve": "server.app",
+    "rollback": "storage.history",
+    "verify": "storage.history",
+    "versions": "storage.history",
     "tune": "tuning.tune",
 }
 

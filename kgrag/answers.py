@@ -69,6 +69,9 @@ class Fact(Record):
     evidence: str
     span: tuple[int, int] | None = None
     support: Support | None = None
+    curated: bool | None = None
+    """True if it rests on the curation: on an alias, a declared value or kg:implies."""
+    node: int | None = field(default=None, repr=False, compare=False)
     is_close_call: bool = field(default=False, repr=False, compare=False)
     """Whether it only just missed `aspects`."""
 
@@ -83,6 +86,12 @@ class Extraction(Answer):
     """Those values with their evidence, and sure ones that sellers usually leave out."""
     runners_up: list[Fact] = field(default_factory=list, repr=False)
     """Values with some support, but too little."""
+    missing: list[str] | None = None
+    """The aspects that the curation requires, and that have no value."""
+
+    def lists(self, fact: Fact) -> bool:
+        """Whether a fact is in `aspects`."""
+        return fact.value in self.aspects.get(fact.aspect, ())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +137,8 @@ class Rewrite(Record):
     score: float
     """The estimated share of shoppers who would choose it."""
     substitutions: list[Substitution]
+    curated: bool | None = None
+    """True if the curation names it a substitute, or a broader or sibling value."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,12 +181,24 @@ class Similar(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Assertion(Record):
+    """What the curation says of a linked value."""
+
+    aspect: str
+    value: str
+    relation: str
+    other_aspect: str
+    other: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Context(Answer):
     """What the graph has to say about an input, for a prompt."""
 
     linked: list[Linked] = field(default_factory=list)
     neighbours: list[Neighbour] = field(default_factory=list)
     similar: list[Similar] = field(default_factory=list)
+    curated: list[Assertion] = field(default_factory=list)
     text: str = ""
 
 

@@ -1,4 +1,4 @@
-"""The Python interface: build a graph, open it, and ask it."""
+"""The Python interface: open a graph, and ask it."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import Any, TypeAlias, Unpack, overload
+from typing import Any, Unpack, overload
 
 from kgrag.answering.browsing import Page, browse
 from kgrag.answering.catalogue import Catalogue
@@ -24,18 +24,14 @@ from kgrag.answers import CategoryInfo, Context, Extraction, Failure, Info, Repl
 from kgrag.context.templates import Templates
 from kgrag.errors import BadRow, InputError, KgragError, unknown_name
 from kgrag.graph.store import STORE, ontology_quads
-from kgrag.inventory.listings import read_listings
 from kgrag.llm.client import Client, Usage
 from kgrag.ontology.iris import ONTOLOGY, iri
-from kgrag.progress import Observer
-from kgrag.settings import Model, Settings
+from kgrag.settings import Model, StrPath
 from kgrag.sparql.engine import Engine, Source
 from kgrag.sparql.formats import MEDIA_TYPES
 from kgrag.storage.folder import Version
 from kgrag.storage.manifest import SKIPPED
 from kgrag.tasks.request import Input
-
-StrPath: TypeAlias = str | os.PathLike[str]
 
 
 class Graph:
@@ -49,8 +45,12 @@ class Graph:
     def __init__(self, path: Path, client: Client | None, templates: Templates) -> None:
         self.path, self._templates = path, templates
         self._version = Version(path)
-        self._catalogue = Catalogue(self._version.path, self._version.manifest, templates)
-        self._runner = Runner(self._catalogue, templates, client)
+        self.catalogue = Catalogue(self._version.path, self._version.manifest, templates)
+        self._runner = Runner(self.catalogue, templates, client)
+
+    def __fspath__(self) -> str:
+        """So that a graph can stand wherever its path can."""
+        return str(self.path)
 
     def __repr__(self) -> str:
         return f"<kgrag.Graph {str(self.path)!r}, version {self._version.number}>"
@@ -125,7 +125,7 @@ class Graph:
 
     def browse(self, iri: str | None = None, containing: str = "") -> Page:
         """The categories, or what there is to see of one category, aspect or value."""
-        return browse(self._catalogue, iri, containing)
+        return browse(self.catalogue, iri, containing)
 
     def latest(self) -> "Graph":
         """This graph, or the version that has become current since it was opened."""
@@ -171,7 +171,7 @@ class Graph:
     def without_model(self) -> "Graph":
         """The same version, answering by itself."""
         plain = copy(self)
-        plain._runner = Runner(self._catalogue, self._templates, None)
+        plain._runner = Runner(self.catalogue, self._templates, None)
         return plain
 
     @cached_property
@@ -222,35 +222,6 @@ def open(
         raise InputError("A base URL goes with the name of a model at that endpoint. Give --model too.")
     chosen = Model(model, base_url) if isinstance(model, str) else model
     return Graph(Path(path), Client(chosen) if chosen else None, Templates(paths(templates)))
-
-
-def build(
-    sources: StrPath | Iterable[StrPath],
-    path: StrPath,
-    *,
-    min_count: int = Settings.min_count,
-    min_edge_count: int | None = Settings.min_edge_count,
-    base_iri: str = Settings.base_iri,
-    seed: int = Settings.seed,
-    search_log: StrPath | None = None,
-    encoding: str | None = None,
-    observer: Observer | None = None,
-) -> Graph:
-    """Build a graph from files of listings, and open it.
-
-    A graph that is already at `path` gets a new version. Each row that is skipped is logged as a
-    warning, unless an `observer` takes it.
-    """
-    from kgrag.building.pipeline import Build
-    from kgrag.building.search_log import read_search_log
-
-    files, job = (
-        paths(sources),
-        Build(Settings(min_count, min_edge_count, base_iri, seed), observer or Observer()),
-    )
-    log = read_search_log(Path(search_log), encoding, job.skip) if search_log else []
-    job.run(read_listings(files, encoding), [str(file) for file in files], log, Path(path))
-    return open(path)
 
 
 def paths(given: StrPath | Iterable[StrPath]) -> list[Path]:

@@ -14,6 +14,13 @@ class Observer:
     def advance(self, step: str, units: int = 1) -> None:
         """Some of a step's work is done. Any thread may call this."""
 
+    def note(self, message: str) -> None:
+        """Something that the user may want to check, such as what a file was read as."""
+        logging.getLogger("kgrag").info("%s", message)
+
+    def warn(self, message: str) -> None:
+        logging.getLogger("kgrag").warning("%s", message)
+
     def skip(self, row: BadRow) -> None:
-        """A row is left out of the graph."""
-        logging.getLogger("kgrag").warning("Skipped %s", row)
+        """A row is left out."""
+        self.warn(f"Skipped {row}")

@@ -7,12 +7,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import Path
+from typing import TypeAlias
 
 from kgrag.errors import InputError, unknown_name
 
+StrPath: TypeAlias = str | os.PathLike[str]
+
 MAX_TITLE_LENGTH = 80
 REWRITES = 5
+SURE = 0.9
+LIKELY = 0.7
+FINDINGS = 1_000
+SUGGESTIONS = 50
+LOW_STOCK = 2
 TASKS = ("extract", "title", "rewrite")
+ENGINES = ("local", "spark")
+SMALL_CATEGORY = 30
+"""A category with fewer listings also draws on the whole shop."""
 CONTEXT_TOKENS = 500
 GPU_MODEL = "Qwen/Qwen3-8B"
 CPU_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -31,6 +42,28 @@ class Settings:
     def __post_init__(self) -> None:
         require_at_least(1, min_count=self.min_count, min_edge_count=self.min_edge_count)
         require_at_least(0, seed=self.seed)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """How to read files of listings, where kgrag's guess is wrong."""
+
+    title: str | None = None
+    id: str | None = None
+    category: str | None = None
+    attribute: str | None = None
+    value: str | None = None
+    """These two are for a table with a row for each attribute."""
+    aspects: Sequence[str] = ()
+    """Columns to take as aspects, though their names suggest a price, a description or the like."""
+    ignore: Sequence[str] = ()
+    platform: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("aspects", "ignore"):
+            if isinstance(getattr(self, name), str):
+                object.__setattr__(self, name, (getattr(self, name),))
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from tempfile import TemporaryDirectory
 
 import kgrag
 from kgrag.graph.counting import count
+from kgrag.graph.recipe import Recipe
+from kgrag.inventory.arrivals import spool
 from kgrag.inventory.listings import Listing
-from kgrag.inventory.staging import stage
-from kgrag.ontology.curation import default_curation
+from kgrag.inventory.shelves import shelve
 from kgrag.settings import Settings
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -42,8 +43,12 @@ def counted(rows, **settings):
     """The nodes, edges, stock and sample of one category, without a whole build."""
     listings = [Listing(row["title"], row["aspects"], row["category"]) for row in rows]
     with TemporaryDirectory() as scratch:
-        (category,) = stage(listings, Path(scratch, "categories"), print)
-        return count(category, Settings(**settings), default_curation())
+        spool(enumerate(listings), Path(scratch))
+        shelf = shelve(Path(scratch, "shelf"), list(Path(scratch).glob("*/*.parquet")), None, []).shelf
+        recipe = Recipe(
+            shelf.key, shelf.label, [Path(scratch, "shelf")], shelf.listings, Settings(**settings)
+        )
+        return count(recipe, Path(scratch))
 
 
 def select(graph, query):

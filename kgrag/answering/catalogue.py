@@ -1,6 +1,7 @@
 """The categories of one version of a graph, and the choice among them for an input."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from pyoxigraph import Store
@@ -10,36 +11,42 @@ from kgrag.context.templates import Templates
 from kgrag.errors import unknown_name
 from kgrag.graph.store import STORE, open_store
 from kgrag.linking.router import Router
-from kgrag.storage.manifest import Manifest
+from kgrag.ontology.iris import name_key
+from kgrag.storage.manifest import WHOLE_SHOP, Manifest
 from kgrag.storage.records import load
 from kgrag.tasks.request import Request
 from kgrag.text.inflection import same_name
-from kgrag.text.keys import key
 from kgrag.text.tokens import tokenize
+
+OPEN_CATEGORIES = 256
 
 
 class Catalogue:
     """Opens each category when it is first asked for."""
 
     def __init__(self, version: Path, manifest: Manifest, templates: Templates) -> None:
-        self._version, self.manifest, self._templates = version, manifest, templates
-        self._numbers = {entry.key: number for number, entry in enumerate(manifest.categories)}
-        self._open: dict[int, Category] = {}
+        self._version, self.manifest = version, manifest
+        self._numbers = {
+            key: number
+            for number, own in enumerate(manifest.categories)
+            for key in (own.key, *own.other_keys)
+        }
+        self._open = lru_cache(OPEN_CATEGORIES)(partial(Category, version, manifest, templates=templates))
 
     def category_for(self, request: Request) -> Category | None:
         """The category that the request names, or else the one that its words suggest, if any does."""
         if request.category:
             return self.named(request.category)
-        if len(self._numbers) == 1:
+        if len(self.manifest.categories) == 1:
             return self[0]
         known = (value for values in request.known.values() for value in values)
-        number = self._router.route(tokenize(" ".join([request.text, *known])))
+        number = self.router.route(tokenize(" ".join([request.text, *known])))
         return None if number is None else self[number]
 
     def named(self, name: str) -> Category:
         """The category with this name, in the singular or the plural."""
-        if key(name) in self._numbers:
-            return self[self._numbers[key(name)]]
+        if name_key(name) in self._numbers:
+            return self[self._numbers[name_key(name)]]
         labels = [entry.label for entry in self.manifest.categories]
         for number, label in enumerate(labels):
             if same_name(name, label):
@@ -47,16 +54,19 @@ class Catalogue:
         raise unknown_name("The graph", "category", name, labels)
 
     def __getitem__(self, number: int) -> Category:
-        if number not in self._open:
-            entry, base = self.manifest.categories[number], self.manifest.settings.base_iri
-            folders = self._version / entry.folder, self._version / entry.learner
-            self._open[number] = Category(*folders, base, self._templates)
-        return self._open[number]
+        return self._open(self.manifest.categories[number].key)
+
+    def __iter__(self) -> Iterator[Category]:
+        return (self._open(entry.key) for entry in self.manifest.categories)
+
+    @property
+    def whole_shop(self) -> Category | None:
+        return self._open(WHOLE_SHOP) if self.manifest.whole_shop else None
 
     @cached_property
     def store(self) -> Store:
         return open_store(self._version / STORE)
 
     @cached_property
-    def _router(self) -> Router:
+    def router(self) -> Router:
         return load(Router, self._version)

@@ -15,13 +15,14 @@ from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.linker import Linker
 from kgrag.linking.mentions import Reliability
 from kgrag.linking.reading import Reader
-from kgrag.ontology.curation import default_curation
+from kgrag.ontology.word_lists import word_lists
 from kgrag.ranking.evidence import Evidence
 from kgrag.ranking.ranker import Ranker
 from kgrag.ranking.statistics import Statistics
 from kgrag.ranking.tagger import Tagger
 from kgrag.ranking.tendencies import Tendencies
 from kgrag.ranking.terms import TermIndex
+from kgrag.storage.manifest import Manifest, category_folder
 from kgrag.storage.records import load
 from kgrag.tasks.bank import TitleBank
 from kgrag.tasks.extract import Extractor
@@ -29,30 +30,25 @@ from kgrag.tasks.request import Request
 from kgrag.tasks.rewrite import Rewriter
 from kgrag.tasks.slots import SlotFinder
 from kgrag.tasks.subject import Subject
-from kgrag.tasks.switches import Switches
+from kgrag.tasks.switches import SwitchBook
 from kgrag.tasks.title import TitleWriter
 from kgrag.text.tokens import tokenize
 
 
 class Category:
-    """`folder` has the category's own files, and `learner` the tagger and ranker, which it may share."""
+    """`version` is the folder of a graph's version."""
 
-    def __init__(
-        self,
-        folder: Path,
-        learner: Path,
-        base_iri: str,
-        templates: Templates,
-    ) -> None:
-        self.folder = folder
-        self._learner, self._base_iri, self._templates = learner, base_iri, templates
-        self.curation = default_curation()
+    def __init__(self, version: Path, manifest: Manifest, key: str, templates: Templates) -> None:
+        self.folder = folder = version / category_folder(key)
+        self._version, self._learner = version, version / manifest.lessons[key].learner
+        self._base_iri, self._templates = manifest.settings.base_iri, templates
+        self.word_lists = word_lists(manifest.entries)
         self.nodes = load(Nodes, folder)
         self._lexicon, self._reliability = load(Lexicon, folder), load(Reliability, folder)
-        self.reader = Reader(self._lexicon, self.nodes, self.curation)
+        self.reader = Reader(self._lexicon, self.nodes, self.word_lists)
 
     def subject(self, request: Request) -> Subject:
-        return Subject.of(request, tokenize(request.text), self.reader, self.nodes, self.curation)
+        return Subject.of(request, tokenize(request.text), self.reader, self.nodes, self.word_lists)
 
     def context(self, subject: Subject, size: Size) -> Context:
         spans: dict[int, tuple[int, int] | None] = {}
@@ -70,7 +66,7 @@ class Category:
         return Evidence(
             self.nodes,
             self._lexicon,
-            self.curation,
+            self.word_lists,
             load(Sample, self.folder),
             self._reliability,
             load(TermIndex, self.folder),
@@ -98,7 +94,7 @@ class Category:
             self.slot_finder,
             load(Stock, self.folder),
             self.vectors,
-            load(Switches, self.folder),
+            load(SwitchBook, self._version).of(self.nodes.category_key),
         )
 
     @cached_property

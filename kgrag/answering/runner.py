@@ -14,7 +14,7 @@ from kgrag.answers import NOTHING_KNOWN, Answer
 from kgrag.context.templates import Templates
 from kgrag.errors import BadRow, InputError, KgragError, ModelError
 from kgrag.llm.client import Client
-from kgrag.settings import Prompting
+from kgrag.settings import SMALL_CATEGORY, Prompting
 from kgrag.tasks.request import Input, Request
 from kgrag.tasks.subject import Subject
 
@@ -68,9 +68,20 @@ class Runner:
             except InputError as error:
                 answered[at] = error
         for category, subjects in groups.items():
-            answers = task.answer_all(category, list(subjects.values()))
+            answers = self._answers(task, category, list(subjects.values()))
             for (at, subject), answer in zip(subjects.items(), answers, strict=True):
                 answered[at] = (
                     answer if isinstance(answer, InputError) else Answered(category, subject, answer)
                 )
         return [answered[at] for at in range(len(inputs))]
+
+    def _answers(self, task: Task[Any], category: Category, subjects: list[Subject]) -> Iterable[Any]:
+        answers = task.answer_all(category, subjects)
+        is_small = task.draws_on_whole_shop and category.nodes.listings < SMALL_CATEGORY
+        if not is_small or not (shop := self._catalogue.whole_shop):
+            return answers
+        wider = task.answer_all(shop, [shop.subject(subject.request) for subject in subjects])
+        return [
+            own if isinstance(own, InputError) else task.widened(own, more, category)
+            for own, more in zip(answers, wider, strict=True)
+        ]

@@ -15,6 +15,7 @@ from kgrag.llm.replies import Form, aspects_form, rewrites_form, title_form
 from kgrag.settings import MAX_TITLE_LENGTH, REWRITES, require_at_least
 from kgrag.tasks.request import Request
 from kgrag.tasks.subject import Subject
+from kgrag.tasks.widening import widen
 from kgrag.text.keys import key
 from kgrag.text.tokens import tokenize
 
@@ -35,10 +36,15 @@ class Task(ABC, Generic[Result]):
 
     name: ClassVar[str]
     text_fields: ClassVar[tuple[str, ...]] = ("title", "query")
+    draws_on_whole_shop: ClassVar[bool] = False
     result: type[Result]
 
     @abstractmethod
     def answer(self, category: Category, subject: Subject) -> Result: ...
+
+    def widened(self, own: Result, wider: Result, category: Category) -> Result:
+        """A small category's answer, with what the whole shop's adds."""
+        return own
 
     def answer_all(self, category: Category, subjects: Sequence[Subject]) -> Iterable[Result | InputError]:
         for subject in subjects:
@@ -71,6 +77,7 @@ class ModelTask(Task[Result]):
 class Extract(ModelTask[Extraction]):
     name = "extract"
     result = Extraction
+    draws_on_whole_shop = True
 
     min_confidence: float = 0
 
@@ -85,6 +92,9 @@ class Extract(ModelTask[Extraction]):
 
     def answer_all(self, category: Category, subjects: Sequence[Subject]) -> Iterable[Extraction]:
         return category.extractor.extract(subjects, self.min_confidence)
+
+    def widened(self, own: Extraction, wider: Extraction, category: Category) -> Extraction:
+        return widen(own, wider, category.evidence)
 
     def form(self, request: Request) -> Form[Any]:
         return aspects_form()
@@ -105,6 +115,7 @@ class WriteTitle(ModelTask[Title]):
     name = "title"
     text_fields = ("query",)
     result = Title
+    draws_on_whole_shop = True
 
     max_length: int = MAX_TITLE_LENGTH
     strict: bool = False
@@ -116,6 +127,9 @@ class WriteTitle(ModelTask[Title]):
     def answer(self, category: Category, subject: Subject, proposal: str = "") -> Title:
         reading = category.reader.read(tokenize(proposal)) if proposal else None
         return category.title_writer.write(subject, self.max_length, self.strict, self.count, reading)
+
+    def widened(self, own: Title, wider: Title, category: Category) -> Title:
+        return own if own.title or category.nodes.rules else replace(wider, category=own.category)
 
     def form(self, request: Request) -> Form[Any]:
         return title_form(self.max_length)

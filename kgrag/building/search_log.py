@@ -1,6 +1,7 @@
 """Reads shoppers' reformulations, and learns which value they switched to from which."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,9 +9,10 @@ from pathlib import Path
 from kgrag.answering.catalogue import Catalogue
 from kgrag.answering.category import Category
 from kgrag.errors import BadRow, InputError
-from kgrag.inventory.rows import read_rows
+from kgrag.inventory.files import read_rows
 from kgrag.ontology.iris import digest
 from kgrag.tasks.request import Request
+from kgrag.tasks.switches import SwitchBook
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,16 @@ def read_search_log(path: Path, encoding: str | None, skip: Callable[[BadRow], N
     return [replace(entry, origin=f"{contents}:{number}") for number, entry in enumerate(log)]
 
 
-def switches_in(
+def learn_switches(
+    log: list[Reformulation], catalogue: Catalogue, skip: Callable[[BadRow], None]
+) -> SwitchBook:
+    counts = Counter(
+        (category.nodes.category_key, old, new) for category, old, new in _switches(log, catalogue, skip)
+    )
+    return SwitchBook([(*switch, count) for switch, count in sorted(counts.items())])
+
+
+def _switches(
     log: list[Reformulation], catalogue: Catalogue, skip: Callable[[BadRow], None]
 ) -> Iterator[tuple[Category, str, int]]:
     """The old value's key and the new node, for each value that a shopper replaced."""

@@ -2,32 +2,39 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from kgrag.cli import demo, graphs, learning, serve, sparql, tasks
+from kgrag.cli import catalogue, demo, export, graphs, learning, ontology, serve, sparql, tasks
 from kgrag.cli.options import with_groups
 from kgrag.cli.output import tell
 from kgrag.errors import KgragError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for command in (
-    demo.demo,
-    graphs.build,
-    graphs.info,
-    tasks.extract,
-    tasks.title,
-    tasks.rewrite,
-    tasks.context,
-    tasks.ask,
-    sparql.sparql,
-    serve.serve,
-    learning.eval_,
-    learning.tune,
-):
-    app.command(command.__name__.rstrip("_"))(with_groups(command))
+curating = typer.Typer(no_args_is_help=True, help="Edit the graph's ontology, and see what an edit will do.")
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Make a graph": [demo.demo, graphs.build, graphs.update, graphs.info, graphs.versions, graphs.verify],
+    "Ask it": [
+        tasks.extract,
+        tasks.title,
+        tasks.rewrite,
+        tasks.context,
+        tasks.ask,
+        sparql.sparql,
+        serve.serve,
+    ],
+    "Work on a catalogue": [catalogue.enrich, catalogue.audit, export.export],
+    "Improve it": [learning.eval_, learning.tune],
+}
+for panel, commands in _COMMANDS.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(with_groups(command))
+for command in (ontology.init, ontology.suggest, ontology.check, ontology.diff, ontology.apply):
+    curating.command()(command)
+app.add_typer(curating, name="ontology", rich_help_panel="Improve it")
 
 
 def _print_version(wanted: bool) -> None:

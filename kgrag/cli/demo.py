@@ -9,8 +9,9 @@ from typer import Option
 import kgrag
 from kgrag.cli.options import ModelOptions
 from kgrag.cli.output import plain, progress, show
+from kgrag.cli.summaries import summary
 from kgrag.cli.tasks import tell_usage
-from kgrag.cli.views import show_answer, summary
+from kgrag.cli.views import show_answer
 from kgrag.demo.inventory import write_inventory
 
 _ADDING_A_MODEL = """These answers came from the graph alone. To add a language model:

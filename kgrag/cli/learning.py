@@ -9,8 +9,8 @@ from typer import Argument, Option
 import kgrag
 from kgrag.cli.options import (
     AsJson,
+    ColumnOptions,
     ContextKinds,
-    Encoding,
     GraphOptions,
     ModelOptions,
     NoContext,
@@ -79,12 +79,12 @@ def eval_(
             rich_help_panel=_TUNING,
         ),
     ] = None,
-    encoding: Encoding = None,
     json: AsJson = False,
     *,
     settings: GraphOptions,
     model: ModelOptions,
     tuning: TuningOptions,
+    columns: ColumnOptions,
 ) -> None:
     """Measure the answers on held-out listings, beside simple baselines and the paper's four settings.
 
@@ -108,7 +108,7 @@ def eval_(
             tuning=None if no_tuning else tuning.chosen(),
             settings=Settings(**vars(settings)),
             work=work,
-            encoding=encoding,
+            columns=columns.chosen(),
             observer=observer,
         )
     if json:
@@ -144,10 +144,10 @@ def tune(
         bool, Option("--export", help="Train nothing. Write chat JSON Lines for a hosted tuning service.")
     ] = False,
     seed: Seed = 0,
-    encoding: Encoding = None,
     json: AsJson = False,
     *,
     tuning: TuningOptions,
+    columns: ColumnOptions,
 ) -> None:
     """Train a LoRA adapter for one task. Run the same command again to go on after a stop.
 
@@ -165,7 +165,7 @@ def tune(
             tuning=tuning.chosen(),
             export=export,
             seed=seed,
-            encoding=encoding,
+            columns=columns.chosen(),
             observer=observer,
         )
     if json:

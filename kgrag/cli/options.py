@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from kgrag.errors import InputError
-from kgrag.settings import CONTEXT_KINDS, Model, Settings
+from kgrag.settings import CONTEXT_KINDS, Columns, Model, Settings
 
 CALLS_AT_AN_ENDPOINT = 1_000
 
@@ -53,6 +53,44 @@ class GraphOptions:
         ),
     ] = None
     seed: Seed = Settings.seed
+
+
+def _of_columns(help: str, metavar: str = "NAME") -> Any:
+    return Option(metavar=metavar, help=help, rich_help_panel="Reading listings")
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    title_column: Annotated[str | None, _of_columns("The column with the titles.")] = None
+    id_column: Annotated[str | None, _of_columns("The column with the ids.")] = None
+    category_column: Annotated[str | None, _of_columns("The column with the categories.")] = None
+    attribute_column: Annotated[
+        str | None, _of_columns("With a row for each attribute, the column of names.")
+    ] = None
+    value_column: Annotated[
+        str | None, _of_columns("With a row for each attribute, the column of values.")
+    ] = None
+    aspect_column: Annotated[
+        list[str] | None, _of_columns("A column to take as an aspect. Repeat it for several.")
+    ] = None
+    ignore_column: Annotated[
+        list[str] | None, _of_columns("A column to leave out. Repeat it for several.")
+    ] = None
+    platform: Annotated[
+        str | None,
+        _of_columns("table, shopify, woocommerce, magento, ebay, ebay-browse, google or schema.org."),
+    ] = None
+    encoding: Annotated[
+        str | None, _of_columns("The encoding of text files that are not UTF-8, such as cp1252.")
+    ] = None
+
+    def chosen(self) -> Columns:
+        return Columns(
+            *(
+                own or getattr(Columns, f.name)
+                for f, own in zip(fields(Columns), vars(self).values(), strict=True)
+            )
+        )
 
 
 @dataclass(frozen=True)

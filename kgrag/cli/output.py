@@ -11,10 +11,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from rich.table import Table
 from rich.text import Text
 
-from kgrag.errors import BadRow
 from kgrag.progress import Observer
 
-MOST_SKIPPED_SHOWN = 50
+MOST_WARNINGS = 50
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -54,7 +53,8 @@ class _Bars(Observer):
     def __init__(self, bars: Progress) -> None:
         self._bars = bars
         self._steps: dict[str, TaskID] = {}
-        self.skipped: list[BadRow] = []
+        self.warnings: list[str] = []
+        self.unshown = 0
 
     def begin(self, step: str, total: int | None) -> None:
         if step in self._steps:
@@ -66,13 +66,19 @@ class _Bars(Observer):
     def advance(self, step: str, units: int = 1) -> None:
         self._bars.advance(self._steps[step], units)
 
-    def skip(self, row: BadRow) -> None:
-        self.skipped.append(row)
+    def note(self, message: str) -> None:
+        self._bars.console.print(plain(message), soft_wrap=True)
+
+    def warn(self, message: str) -> None:
+        if len(self.warnings) < MOST_WARNINGS:
+            self.warnings.append(message)
+        else:
+            self.unshown += 1
 
 
 @contextmanager
 def progress() -> Iterator[Observer]:
-    """Shows a long job's steps, and once it has succeeded, the rows that it skipped."""
+    """Shows a long job's steps, and once it has succeeded, its warnings."""
     console = Console(stderr=True)
     columns = (
         TextColumn("{task.description}", markup=False),
@@ -83,7 +89,5 @@ def progress() -> Iterator[Observer]:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
         observer = _Bars(bars)
         yield observer
-    for row in observer.skipped[:MOST_SKIPPED_SHOWN]:
-        tell(f"Skipped {row}", "yellow")
-    if len(observer.skipped) > MOST_SKIPPED_SHOWN:
-        tell(f"Skipped {len(observer.skipped) - MOST_SKIPPED_SHOWN:,} more rows.", "yellow")
+    for warning in observer.warnings + [f"And {observer.unshown:,} more warnings."] * bool(observer.unshown):
+        tell(warning, "yellow")

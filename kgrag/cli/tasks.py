@@ -18,7 +18,6 @@ from kgrag.cli.options import (
 from kgrag.cli.output import show, show_json, tell
 from kgrag.cli.views import show_answer
 from kgrag.errors import InputError
-from kgrag.inventory.rows import read_inputs
 from kgrag.settings import CONTEXT_TOKENS, MAX_TITLE_LENGTH, REWRITES
 
 Text = Annotated[str | None, Argument(help="The text, unless --input is given.", show_default=False)]
@@ -141,6 +140,8 @@ def ask(
 def _run(
     task: str, path: Path, text: str | None, inputs: InputOptions, model: ModelOptions, **options: Any
 ) -> None:
+    from kgrag.inventory.files import read_inputs
+
     if (text is None) == (inputs.input is None):
         raise InputError("Give either a text or --input FILE.")
     graph = kgrag.open(path, model.chosen(), templates=inputs.templates or ())

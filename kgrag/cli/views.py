@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import singledispatch
 from typing import Any
 
-from kgrag.answers import Answer, Context, Draft, Extraction, Fact, Info, Reply, Rewrites, Title
+from kgrag.answers import Answer, Context, Draft, Extraction, Fact, Reply, Rewrites, Title
 from kgrag.cli.output import plain, show, table
 
 
@@ -20,27 +20,6 @@ def show_answer(answer: Answer) -> None:
         show(plain(f"Dropped from the model's reply: {'; '.join(answer.dropped)}", "dim"))
     if answer.note:
         show(plain(answer.note, "yellow"))
-
-
-def show_info(info: Info) -> None:
-    rows = [
-        (c.name, c.listings, c.aspects, c.nodes, f"{c.edges:,}" + " (thinned)" * c.pruned)
-        for c in info.by_category
-    ]
-    show(table(["Category", "Listings", "Aspects", "Nodes", "Edges"], rows), summary(info))
-    show(f"Version {info.version}, built {info.built} from {', '.join(info.sources)}.")
-    show(f"Embedded with {info.embedder}.")
-
-
-def summary(info: Info) -> str:
-    counts = [(info.listings, "listing", "listings"), (info.categories, "category", "categories")]
-    counts += [
-        (info.nodes, "node", "nodes"),
-        (info.edges, "edge", "edges"),
-        (info.skipped, "row skipped", "rows skipped"),
-    ]
-    text = ", ".join(f"{count:,} {one if count == 1 else many}" for count, one, many in counts)
-    return text + (f" (listed in {info.skipped_file})." if info.skipped else ".")
 
 
 @singledispatch
@@ -62,10 +41,12 @@ def _(answer: Extraction) -> Iterator[Any]:
     ]
     if rows:
         yield table(["Aspect", "Value", "Source", "Confidence", "Evidence"], rows)
+    if answer.missing:
+        yield plain(f"Required, and still missing: {', '.join(answer.missing)}", "yellow")
 
 
 def _left_out(fact: Fact, answer: Extraction) -> str:
-    if fact.value in answer.aspects.get(fact.aspect, ()):
+    if answer.lists(fact):
         return ""
     return " (unconfirmed)" if fact.source == "model" else " (sellers seldom give it)"
 

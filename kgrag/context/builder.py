@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kgrag.answers import NOTHING_KNOWN, Context, Linked, Neighbour, Similar
+from kgrag.answers import NOTHING_KNOWN, Assertion, Context, Linked, Neighbour, Similar
 from kgrag.context.neighbours import best_neighbours
 from kgrag.context.verbalizer import Edge, Value, Verbalizer
 from kgrag.embedding.vectors import Vectors
@@ -14,6 +14,7 @@ from kgrag.text.length import estimate_tokens
 SIMILAR_SHARE = 0.25
 SHORTEST_SENTENCE = 8
 LONGEST_LABEL = 80
+MOST_CURATED = 10
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,13 @@ class ContextBuilder:
         if not spans:
             return Context(input=text, category=nodes.category, note=NOTHING_KNOWN)
         opening = self.verbalizer.linked([self._value(node) for node in spans])
+        said = [own for own in nodes.rules.relations if own[0] in spans or own[2] in spans]
+        said = sorted(said, key=lambda own: own[0] not in spans)[:MOST_CURATED]
+        curated = [
+            (self._value(one), relation.partition(":")[2], self._value(other))
+            for one, relation, other in said
+        ]
+        opening = "\n".join([opening, *(self.verbalizer.curated(*own) for own in curated)])
         budget = size.tokens - estimate_tokens(opening)
         similar, similar_lines = self._similar(
             list(spans), size, budget * (1 if size.neighbours == 0 else SIMILAR_SHARE)
@@ -65,6 +73,16 @@ class ContextBuilder:
             ],
             neighbours=neighbours,
             similar=similar,
+            curated=[
+                Assertion(
+                    aspect=one.aspect,
+                    value=one.label,
+                    relation=relation,
+                    other_aspect=other.aspect,
+                    other=other.label,
+                )
+                for one, relation, other in curated
+            ],
             text="\n".join(filter(None, [opening, *neighbour_lines, *similar_lines])),
         )
 

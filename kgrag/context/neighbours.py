@@ -34,7 +34,7 @@ def best_neighbours(nodes: Nodes, edges: Edges, linked: Sequence[int], count: in
     weights, reverse = listings / nodes.counts[sources], listings / nodes.counts[targets]
     strengths = (weights + reverse) / 2
     scores = np.bincount(targets, strengths, len(nodes)) / len(linked)
-    scores[given] = 0
+    scores[list(set(linked).union(*map(nodes.rules.excluded, linked)))] = 0
     best = top(scores.round(12), count)
     is_best = np.zeros(len(nodes), bool)
     is_best[best] = True

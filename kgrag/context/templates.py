@@ -35,10 +35,15 @@ class Templates:
         with blamed_on(name):
             return self._environment.get_template(name).render(values).strip()
 
+    def compile(self, path: Path) -> jinja2.Template:
+        with blamed_on(str(path)):
+            return self._environment.from_string(path.read_text(encoding="utf-8-sig"))
+
     def exports(self, path: Path) -> dict[str, Any]:
         """The macros and variables that one file defines."""
+        template = self.compile(path)
         with blamed_on(str(path)):
-            module = self._environment.from_string(path.read_text(encoding="utf-8-sig")).module
+            module = template.module
         return {name: value for name, value in vars(module).items() if not name.startswith("_")}
 
 

@@ -80,6 +80,9 @@ class Verbalizer:
     def similar(self, value: Value, others: Sequence[Value]) -> str:
         return self._say(lambda file: [("similar",)], value, others)
 
+    def curated(self, value: Value, relation: str, other: Value) -> str:
+        return self._say(lambda file: [("curated",)], value, relation, other)
+
     def neighbour(self, edge: Edge) -> str:
         def rules(file: _RuleFile) -> list[tuple[str, ...]]:
             source, target = (

@@ -8,8 +8,11 @@ from typing import Any
 
 from kgrag.building.search_log import Reformulation, read_search_log
 from kgrag.errors import BadRow, InputError
-from kgrag.inventory.listings import DEFAULT_CATEGORY, Listing, as_text, read_listings
-from kgrag.inventory.rows import Row, field_name, read_rows
+from kgrag.inventory.files import read_rows
+from kgrag.inventory.listings import DEFAULT_CATEGORY, Listing, as_text
+from kgrag.inventory.rows import Row, field_name
+from kgrag.inventory.sources import read_listings
+from kgrag.settings import Columns
 from kgrag.tasks.request import Request
 from kgrag.text.tokens import tokenize
 
@@ -70,7 +73,7 @@ def read_cases(task: str, path: Path, encoding: str | None, skip: Callable[[BadR
     if task == "rewrite":
         return rewrite_cases(read_search_log(path, encoding, skip))
     if task == "extract":
-        cases = extraction_cases(good(read_listings([path], encoding), skip))
+        cases = extraction_cases(good(read_listings(path, Columns(encoding=encoding)), skip))
     else:
         cases = list(good(map(_title_case, read_rows(path, ["query"], encoding)), skip))
     if not cases:

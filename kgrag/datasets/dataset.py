@@ -1,29 +1,31 @@
 """A shop's listings and search log, parted into what is learnt from and what is tested on."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from kgrag.building.pipeline import Build
+from kgrag.building import full
+from kgrag.building.inheritance import curation_of, search_log_of
+from kgrag.building.revision import revising
 from kgrag.building.search_log import Reformulation, read_search_log
 from kgrag.datasets.cases import (
     Case,
     extraction_cases,
-    good,
     rewrite_cases,
     title_cases,
     title_origin,
 )
-from kgrag.errors import BadRow, InputError
-from kgrag.inventory.listings import Listing, read_listings
-from kgrag.inventory.staging import LISTINGS, staged_listings
+from kgrag.errors import InputError
+from kgrag.inventory.listings import Listing
+from kgrag.inventory.shelves import shelved_listings
+from kgrag.inventory.sources import Source, sources_in
+from kgrag.ontology.curation import Curation
 from kgrag.ontology.iris import digest
 from kgrag.progress import Observer
-from kgrag.settings import Settings
-from kgrag.storage.folder import Version
-from kgrag.storage.manifest import SEARCH_LOG
-from kgrag.text.keys import key
+from kgrag.settings import Columns, Settings
+from kgrag.storage.folder import POINTER, Version
 
 TEST_SHARE = 0.2
 
@@ -35,6 +37,7 @@ class Dataset:
     listings: list[Listing]
     log: list[Reformulation]
     settings: Settings
+    curation: Curation
 
     @classmethod
     def read(
@@ -42,30 +45,27 @@ class Dataset:
         sources: Sequence[Path],
         search_log: Path | None,
         settings: Settings,
-        encoding: str | None,
-        skip: Callable[[BadRow], None],
+        columns: Columns,
+        observer: Observer,
     ) -> "Dataset":
-        """From files of listings, or from a graph folder, which also has its settings and its log."""
-        log = read_search_log(search_log, encoding, skip) if search_log else []
-        if len(sources) == 1 and sources[0].is_dir():
+        """From files of listings, or from a graph folder, which also has its settings, log and curation."""
+        log = read_search_log(search_log, columns.encoding, observer.skip) if search_log else []
+        if len(sources) == 1 and (sources[0] / POINTER).exists():
             version = Version(sources[0])
-            files = [version.path / entry.folder / LISTINGS for entry in version.manifest.categories]
-            if not log and (version.path / SEARCH_LOG).exists():
-                log = read_search_log(version.path / SEARCH_LOG, None, skip)
-            listings = [listing for file in files for listing in staged_listings(file)]
+            listings = [
+                own
+                for shelf in version.manifest.shelves
+                for own in shelved_listings(version.path / shelf.folder)
+            ]
             chosen = {
                 name: value for name, value in vars(settings).items() if value != getattr(Settings, name)
             }
-            return cls(listings, log, replace(version.manifest.settings, **chosen))
-        latest: dict[tuple[str, str | int], Listing] = {}
-        for at, listing in enumerate(good(read_listings(sources, encoding), skip)):
-            identity = key(listing.category), listing.id or at
-            if old := latest.get(identity):
-                skip(BadRow(old.source, old.line, f'is replaced by a later row with the id "{old.id}"'))
-            latest[identity] = listing
-        if not latest:
-            raise InputError(f"There are no listings in {', '.join(map(str, sources))}.")
-        return cls(list(latest.values()), log, settings)
+            settings = replace(version.manifest.settings, **chosen)
+            return cls(listings, log or search_log_of(version), settings, curation_of(version))
+        with TemporaryDirectory() as scratch, revising(Path(scratch, "listings"), observer) as revision:
+            shelves = full.shelves_of(revision, sources_in(sources, columns))
+            listings = [own for shelf in shelves for own in shelved_listings(revision.draft / shelf.folder)]
+        return cls(listings, log, settings, Curation((), settings.base_iri))
 
     def cases(self, task: str) -> list[Case]:
         if task == "rewrite":
@@ -102,7 +102,17 @@ class Dataset:
     def build(self, path: Path, observer: Observer) -> Path:
         if not self.listings:
             raise InputError("There are too few listings with different titles to hold some out.")
-        Build(self.settings, observer).run(self.listings, ["the training split"], self.log, path)
+        rows = (
+            {"title": own.title, "category": own.category, "aspects": own.aspects} for own in self.listings
+        )
+        with revising(path, observer) as revision:
+            full.build(
+                revision,
+                [Source("the training split", rows, Columns())],
+                self.settings,
+                self.curation,
+                self.log,
+            )
         return path
 
     @cached_property

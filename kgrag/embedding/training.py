@@ -10,7 +10,6 @@ from kgrag.graph.model import Edges, Nodes
 
 DIMENSIONS = 48
 DEPTH = 3
-WALKS = 200_000
 WALKS_A_NODE = (8, 100)
 # One worker, because more would make the vectors differ from run to run.
 _WORD2VEC = {"sg": 1, "window": 4, "epochs": 3, "alpha": 0.1, "negative": 10, "min_count": 0, "workers": 1}
@@ -31,12 +30,12 @@ def available_embedder() -> str:
     return "pyRDF2Vec" if all(map(find_spec, _PYRDF2VEC_IMPORTS)) else "gensim"
 
 
-def embed(nodes: Nodes, edges: Edges, seed: int, embedder: str) -> Vectors:
+def embed(nodes: Nodes, edges: Edges, seed: int, embedder: str, walks: int) -> Vectors:
     """A node with no edge gets a zero vector, which is similar to nothing."""
     table = np.zeros((len(nodes) + len(nodes.aspect_keys), DIMENSIONS), np.float32)
     connected = np.flatnonzero(np.diff(edges.counts.indptr))
     if len(connected):
-        each = int(np.clip(WALKS // len(connected), *WALKS_A_NODE))
+        each = int(np.clip(walks // len(connected), *WALKS_A_NODE))
 
         def walk(entities: list[str]) -> list[list[str]]:
             return sentences(nodes, edges, np.array(entities, np.intp).repeat(each), DEPTH, seed)

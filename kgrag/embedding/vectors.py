@@ -24,10 +24,12 @@ class Vectors:
         """The values of the same aspect with the highest cosine.
 
         One with under a hundredth of the node's listings is passed over: it is mostly a seller's slip.
+        The curator's substitutes come first.
         """
         others = nodes.values_of(int(nodes.aspects[node]))
         cosines = self.cosines(node, others)
         stocked = nodes.counts[others.start : others.stop] >= LEAST_RELATIVE_STOCK * nodes.counts[node]
         scores = np.where(stocked & (cosines != 0), cosines + 2, 0)
-        scores[node - others.start] = 0
+        scores[[own - others.start for own in nodes.rules.substitutes(node)]] += 4
+        scores[[own - others.start for own in (node, *nodes.rules.never_substitutes(node))]] = 0
         return [(others[at], float(cosines[at])) for at in top(scores, count)]

@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kgrag import api
-from kgrag.api import StrPath
 from kgrag.datasets.cases import Case, read_cases, title_cases
 from kgrag.datasets.dataset import Dataset
 from kgrag.errors import unknown_name
@@ -18,7 +17,7 @@ from kgrag.evaluation.results import Evaluation, TaskResult
 from kgrag.inventory.listings import DEFAULT_CATEGORY, Listing
 from kgrag.llm.backend import require_local_extra
 from kgrag.progress import Observer
-from kgrag.settings import TASKS, Model, Prompting, Settings, Tuning, require_at_least
+from kgrag.settings import TASKS, Columns, Model, Prompting, Settings, StrPath, Tuning, require_at_least
 from kgrag.tuning.writer import ExampleWriter
 
 CASES_WITH_A_MODEL = 150
@@ -43,7 +42,7 @@ def evaluate(
     tuning: Tuning | None = Tuning(),  # noqa: B008
     settings: Settings = Settings(),  # noqa: B008
     work: StrPath | None = None,
-    encoding: str | None = None,
+    columns: Columns = Columns(),
     observer: Observer | None = None,
 ) -> Evaluation:
     """Measure kgrag on files of listings, or on the listings of a graph.
@@ -62,10 +61,11 @@ def evaluate(
     elif model:
         require_local_extra()
     everything = Dataset.read(
-        api.paths(sources), Path(search_log) if search_log else None, settings, encoding, observer.skip
+        api.paths(sources), Path(search_log) if search_log else None, settings, columns, observer
     )
     labelled = {
-        task: read_cases(task, Path(path), encoding, observer.skip) for task, path in (tests or {}).items()
+        task: read_cases(task, Path(path), columns.encoding, observer.skip)
+        for task, path in (tests or {}).items()
     }
     training, cases = _part(everything, labelled)
     limit = limit or (CASES_WITH_A_MODEL if model else None)

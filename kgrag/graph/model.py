@@ -1,15 +1,18 @@
 """One category's graph as arrays. A node is a position in them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from kgrag.arrays import Bools, Floats, Ints, Sparse, row
 from kgrag.errors import unknown_name
-from kgrag.ontology.iris import iri
-from kgrag.text.keys import key
+from kgrag.graph.rules import Rules
+from kgrag.ontology.edits import Edits
+from kgrag.ontology.iris import iri, name_key
+from kgrag.ontology.statements import Name
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Nodes:
     alt_labels: list[list[str]]
     aspects: Ints
     counts: Ints
+    curation: list[Any]
+    """The category's edits, as JSON."""
+    counts_with_narrower: list[tuple[int, int]] = field(default_factory=list)
+    """Each node that others are a kind of, and the listings that have it or one of them."""
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -42,8 +49,8 @@ class Nodes:
         return range(*np.searchsorted(self.aspects, [aspect, aspect + 1]))
 
     def find_aspect(self, name: str) -> int | None:
-        """The aspect with this name, however it is spelled."""
-        return self.aspect_numbers.get(key(name))
+        """The aspect with this name, however it is spelled and whatever it was merged into."""
+        return self.aspect_numbers.get(self.edits.resolve((self.category_key, name_key(name)))[-1])
 
     def require_aspect(self, name: str) -> int:
         """Like `find_aspect`, but an unknown name is an error that lists the commonest aspects."""
@@ -55,14 +62,25 @@ class Nodes:
 
     def find(self, aspect: int, value: str) -> int | None:
         """The node for a value, however it is spelled."""
-        return self._node_by_key.get((aspect, key(value)))
+        return self.numbers.get(self.edits.resolve((*self.aspect_names[aspect], name_key(value))))
+
+    def admits(self, aspect: str, value: str) -> bool:
+        """Whether the curation lets an answer have this value, be it new or not."""
+        return self.edits.admits(self.name_of(aspect, value))
+
+    def name_of(self, aspect: str, value: str) -> Name:
+        return self.edits.resolve((self.category_key, name_key(aspect), name_key(value)))
 
     def among(self, aspect_keys: frozenset[str]) -> Bools:
         """For each aspect, whether it is one of these."""
-        return np.array([aspect in aspect_keys for aspect in self.aspect_keys], dtype=bool)
+        keys = {self.edits.resolve((self.category_key, own))[-1] for own in aspect_keys}
+        return np.array([aspect in keys for aspect in self.aspect_keys], dtype=bool)
+
+    def name(self, node: int) -> Name:
+        return self.category_key, self.aspect_keys[int(self.aspects[node])], self.keys[node]
 
     def iri(self, base: str, node: int) -> str:
-        return iri(base, self.category_key, self.aspect_keys[int(self.aspects[node])], self.keys[node])
+        return iri(base, *self.name(node))
 
     @cached_property
     def multi_share(self) -> Floats:
@@ -72,7 +90,8 @@ class Nodes:
     @cached_property
     def single_valued(self) -> Bools:
         """For each aspect, whether an item takes just one value. A few careless listings do not count."""
-        return self.multi_share < 0.1
+        is_set_so, is_set_otherwise = (self.rules.flagged("kg:singleValued", own) for own in (True, False))
+        return ((self.multi_share < 0.1) | is_set_so) & ~is_set_otherwise
 
     @cached_property
     def aspect_numbers(self) -> dict[str, int]:
@@ -80,8 +99,22 @@ class Nodes:
         return {aspect: at for at, aspect in enumerate(self.aspect_keys)}
 
     @cached_property
-    def _node_by_key(self) -> dict[tuple[int, str], int]:
-        return {pair: node for node, pair in enumerate(zip(self.aspects.tolist(), self.keys, strict=True))}
+    def aspect_names(self) -> list[Name]:
+        return [(self.category_key, aspect) for aspect in self.aspect_keys]
+
+    @cached_property
+    def numbers(self) -> dict[Name, int]:
+        """The node that has each name, in order."""
+        pairs = zip(self.aspects.tolist(), self.keys, strict=True)
+        return {(self.category_key, self.aspect_keys[at], key): node for node, (at, key) in enumerate(pairs)}
+
+    @cached_property
+    def edits(self) -> Edits:
+        return Edits.from_json(self.curation)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.edits, self.aspect_names, self.numbers if self.edits.statements else {})
 
 
 @dataclass(frozen=True)

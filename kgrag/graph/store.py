@@ -1,8 +1,8 @@
 """The Oxigraph store: loaded by a build, and read-only from then on."""
 
-from collections.abc import Callable, Iterable
+import shutil
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +11,36 @@ from pyoxigraph import NamedNode, Quad, QuerySolutions, RdfFormat, Store, Variab
 from kgrag.errors import GraphError
 from kgrag.ontology.iris import ONTOLOGY
 from kgrag.resources import resource
+from kgrag.storage import checksums
+from kgrag.storage.writing import link
 
 STORE = "store"
-RESOURCES_A_LOAD = 40_000
+CHARACTERS_A_LOAD = 30_000_000
+_TABLE = ".sst"
+"""RocksDB never changes such a file, and checks each block of it that it reads."""
 
 
-def load_store(version: Path, resources: Iterable[str], advance: Callable[[int], None]) -> None:
-    """Load N-Quads in chunks, which bounds the memory."""
-    store, remaining = Store(version / STORE), iter(resources)
-    store.extend(ontology_quads())
-    while chunk := list(islice(remaining, RESOURCES_A_LOAD)):
-        store.bulk_load("".join(chunk), RdfFormat.N_QUADS, lenient=True)  # the IRIs are ours, and valid
-        advance(len(chunk))
-    store.flush()
+def load_store(
+    path: Path,
+    quads: Iterable[str],
+    advance: Callable[[int], None],
+    before: Path | None = None,
+    stale: Sequence[str] = (),
+) -> None:
+    """Make a store of N-Quads, or add them to a clone of the store `before`, less its `stale` graphs."""
+    inherited = _clone(before, path) if before else {}
+    store = Store(path)
+    try:
+        for graph in (*stale, ONTOLOGY):
+            store.remove_graph(NamedNode(graph))
+        store.extend(ontology_quads())
+        for chunk in _chunks(quads):
+            store.bulk_load(chunk, RdfFormat.N_QUADS, lenient=True)  # the IRIs are ours, and valid
+            advance(chunk.count("\n"))
+        store.flush()
+    finally:
+        del store  # the only way to close it
+    checksums.seal(path, inherited)
 
 
 def ontology_quads() -> set[Quad]:
@@ -33,6 +50,9 @@ def ontology_quads() -> set[Quad]:
 
 
 def open_store(path: Path) -> Store:
+    """Any Oxigraph store. One that kgrag wrote is checked first."""
+    if (path.parent / checksums.CHECKSUMS).exists():
+        checksums.check(path, trusted=_TABLE)
     try:
         return Store.read_only(str(path))
     except (OSError, RuntimeError) as error:
@@ -50,3 +70,25 @@ def select(store: Store, name: str, graph: str, **bound: str) -> QuerySolutions:
 @cache
 def stored_query(name: str) -> str:
     return resource("queries", f"{name}.rq").read_text(encoding="utf-8")
+
+
+def _chunks(quads: Iterable[str]) -> Iterable[str]:
+    """Loading in pieces bounds the memory."""
+    chunk, size = [], 0
+    for lines in quads:
+        chunk.append(lines)
+        if (size := size + len(lines)) > CHARACTERS_A_LOAD:
+            yield "".join(chunk)
+            chunk, size = [], 0
+    yield "".join(chunk)
+
+
+def _clone(source: Path, target: Path) -> dict[str, str]:
+    """Link the tables and copy the rest. Returns the tables' checksums."""
+    checksums.check(source, trusted=_TABLE)
+    target.mkdir()
+    sums = checksums.recorded(source)
+    for name in sums:
+        if not name.startswith("LOG"):
+            (link if name.endswith(_TABLE) else shutil.copyfile)(source / name, target / name)
+    return {name: checksum for name, checksum in sums.items() if name.endswith(_TABLE)}

@@ -5,8 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
-from kgrag.ontology.curation import Curation
+from kgrag.inventory.shelves import numbered
+from kgrag.ontology.edits import Edits
+from kgrag.ontology.iris import name_key
+from kgrag.ontology.statements import VALUE, Name
+from kgrag.ontology.word_lists import WordLists, word_lists
 from kgrag.text.keys import key, tidy
 
 LONGEST_LIST_ITEM = 60
@@ -24,37 +29,55 @@ class Cell:
 
 @dataclass
 class Cleaned:
-    """Which values each cell stands for, and how names and values were spelled."""
+    """Which values each cell stands for, and how aspects and values were spelled."""
 
-    meanings: list[tuple[Cell, tuple[str, str]]] = field(default_factory=list)
-    aspect_spellings: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    value_spellings: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    edits: Edits
+    meanings: list[tuple[Cell, Name]] = field(default_factory=list)
+    spellings: dict[Name, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
     @cached_property
-    def values(self) -> list[tuple[str, str]]:
+    def values(self) -> list[Name]:
         """Every value, in the order that numbers them."""
-        return sorted(self.value_spellings)
+        return sorted(name for name in self.spellings if len(name) == VALUE)
+
+    def labels(self, name: Name) -> list[str]:
+        """The curator's label, then the name's own spellings by their listings, then those merged into it.
+
+        A tie goes to mixed case, and then to the alphabet.
+        """
+        counts = self.spellings[name]
+        is_merged = {text: name_key(text) != name[-1] for text in counts} if len(counts) > 1 else {}
+        spelled = sorted(counts, key=lambda t: (is_merged.get(t), -counts[t], t.islower(), t.isupper(), t))
+        return list(dict.fromkeys([self.edits.labels.get(name) or next(iter(spelled), name[-1]), *spelled]))
 
 
-def clean(cells: Iterable[Cell], curation: Curation) -> Cleaned:
-    """Merge spellings, split lists and drop placeholders. A value is its aspect's key and its own."""
-    by_aspect: dict[str, list[Cell]] = defaultdict(list)
+def clean(cells: Iterable[Cell], category: str, edits: Edits, lists: WordLists) -> Cleaned:
+    """Merge spellings, split lists, drop placeholders, and do as the curator says."""
+    by_aspect: dict[Name, list[Cell]] = defaultdict(list)
     for cell in cells:
-        by_aspect[key(cell.name) or cell.name].append(cell)
-    cleaned = Cleaned()
+        by_aspect[edits.resolve((category, name_key(cell.name) or cell.name))].append(cell)
+    cleaned = Cleaned(edits)
     for aspect, own in by_aspect.items():
         for cell, spelling in _split_lists(own):
-            if not curation.is_placeholder(spelling):
-                value = (aspect, key(spelling))
+            value = edits.resolve((*aspect, name_key(spelling)))
+            if edits.admits(value) and (value in edits.declared or not lists.is_placeholder(spelling)):
                 cleaned.meanings.append((cell, value))
-                cleaned.aspect_spellings[aspect][tidy(cell.name)] += cell.listings
-                cleaned.value_spellings[value][spelling] += cell.listings
+                cleaned.spellings[aspect][tidy(cell.name)] += cell.listings
+                cleaned.spellings[value][edits.with_unit(aspect, spelling)] += cell.listings
+                cleaned.spellings[value][spelling] += 0  # a bare number still links
+    for value, spelling in edits.declared.items():
+        cleaned.spellings[value][edits.with_unit(value[:-1], spelling)] += 0
     return cleaned
 
 
-def commonest_first(spellings: Counter[str]) -> list[str]:
-    """Spellings by their listings. A tie goes to mixed case, then to the alphabet."""
-    return sorted(spellings, key=lambda text: (-spellings[text], text.islower(), text.isupper(), text))
+def names_given(shelf: Path, category: str) -> set[Name]:
+    """The aspects and values that a shelf's listings give, before any curation."""
+    pairs = {
+        (own["name"], own["value"])
+        for batch in numbered([shelf], ["aspects"])
+        for own in batch["aspects"].flatten().to_pylist()
+    }
+    return set(clean((Cell(*pair, 1) for pair in pairs), category, Edits(), word_lists()).spellings)
 
 
 def _split_lists(cells: list[Cell]) -> Iterator[tuple[Cell, str]]:

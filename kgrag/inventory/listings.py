@@ -1,19 +1,16 @@
-"""Turns rows into listings, as the seller wrote them."""
+"""A listing as the seller wrote it, and the text in its cells."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kgrag.errors import BadRow, InputError
-from kgrag.inventory.rows import Row, field_name, read_rows
 from kgrag.text.keys import key
 
 DEFAULT_CATEGORY = "Products"
 LONGEST_TEXT = 2_000
 MOST_VALUES = 1_000
-_OWN_FIELDS = ("id", "category", "title")
 
 
 @dataclass(frozen=True)
@@ -26,16 +23,26 @@ class Listing:
     id: str | None = None
     source: str = ""
     line: int = 0
+    blanks: dict[str, int] = field(default_factory=dict)
+    """Where a table has a row for each attribute, the lines with no value, by their aspects' keys."""
 
 
-def read_listings(paths: Iterable[Path], encoding: str | None = None) -> Iterator[Listing | BadRow]:
-    """The listings of several files, and in their places the rows that are not listings."""
-    for path in paths:
-        for row in read_rows(path, ["title"], encoding):
-            try:
-                yield row if isinstance(row, BadRow) else _listing(row)
-            except InputError as error:
-                yield BadRow(row.source, row.line, str(error))
+def checked(listing: Listing) -> Listing | BadRow:
+    """The listing, in the default category if it names none, or else why it cannot be used."""
+    if not listing.title:
+        cause = "has no title"
+    elif max(len(listing.title), len(listing.category)) > LONGEST_TEXT:
+        cause = f"has a title or category of more than {LONGEST_TEXT:,} characters"
+    elif sum(map(len, listing.aspects.values())) > MOST_VALUES:
+        cause = f"has more than {MOST_VALUES:,} values"
+    else:
+        return listing if key(listing.category) else replace(listing, category=DEFAULT_CATEGORY)
+    return BadRow(listing.source, listing.line, cause)
+
+
+def objects_in(given: Any) -> list[dict[str, Any]]:
+    """The objects in a JSON value that is one, or a list of them."""
+    return [own for own in (given if isinstance(given, list) else [given]) if isinstance(own, dict)]
 
 
 def as_aspects(given: Any) -> dict[str, list[str]]:
@@ -52,12 +59,14 @@ def as_aspects(given: Any) -> dict[str, list[str]]:
         if any(texts):
             if not name:
                 raise InputError(f'has the value "{max(texts)[:40]}" under no name')
-            aspects.setdefault(name, []).extend(filter(None, texts))
+            aspects[name] = list(dict.fromkeys(filter(None, [*aspects.get(name, ()), *texts])))
     return aspects
 
 
 def as_text(value: Any, name: str) -> str:
     """One cell as text, empty where it holds nothing."""
+    if isinstance(value, str) and value.isascii():
+        return value.strip()
     if isinstance(value, Mapping | list | tuple | bytes):
         raise InputError(f'has nested or binary data in "{name}", where text is expected')
     if value is None or (isinstance(value, float) and math.isnan(value)):
@@ -70,29 +79,3 @@ def as_text(value: Any, name: str) -> str:
     except UnicodeEncodeError:
         raise InputError(f"has a broken Unicode character in {name!a}") from None
     return text
-
-
-def _listing(row: Row) -> Listing:
-    own: dict[str, str] = {}
-    columns: list[tuple[str, Any]] = []
-    nested = None
-    for name, value in row.fields:
-        if field_name(name) in _OWN_FIELDS:
-            text = as_text(value, name)
-            if own.setdefault(field_name(name), text) != text:
-                raise InputError(f'has two different values for "{name}"')
-        elif field_name(name) == "aspects":
-            nested = as_aspects(value)
-        else:
-            columns.append((name, value))
-    # Beside an "aspects" field, the other fields are notes such as a price or an address.
-    aspects = as_aspects(columns) if nested is None else nested
-    title, category = own.get("title", ""), own.get("category", "")
-    if not title:
-        raise InputError("has no title")
-    if max(len(title), len(category)) > LONGEST_TEXT:
-        raise InputError(f"has a title or category of more than {LONGEST_TEXT:,} characters")
-    if sum(map(len, aspects.values())) > MOST_VALUES:
-        raise InputError(f"has more than {MOST_VALUES:,} values")
-    category = category if key(category) else DEFAULT_CATEGORY
-    return Listing(title, aspects, category, own.get("id") or None, row.source, row.line)

@@ -12,7 +12,7 @@ from kgrag.graph.model import Nodes, Sample
 from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.mentions import Mentions
 from kgrag.linking.reading import Batch
-from kgrag.ontology.curation import Curation
+from kgrag.ontology.word_lists import WordLists
 
 FEWEST_TITLES = 3
 PRECISION = 0.87
@@ -24,7 +24,7 @@ MEAN_SURPRISE_IF_ALIKE = 0.1
 
 
 def learn_aliases(
-    batch: Batch, mentions: Mentions, lexicon: Lexicon, nodes: Nodes, sample: Sample, curation: Curation
+    batch: Batch, mentions: Mentions, lexicon: Lexicon, nodes: Nodes, sample: Sample, word_lists: WordLists
 ) -> list[tuple[str, int]]:
     """Each alias with its node. `batch` holds the sample's titles."""
     right = cells(sample.nodes, mentions.text, mentions.node) > 0
@@ -39,10 +39,10 @@ def learn_aliases(
     # A word that comes with one brand's name, as "Coolpix" does, is the name of a product line.
     aspect = nodes.aspects[node]
     distinctive = hits * np.log(nodes.aspect_counts[aspect] / nodes.counts[node]) > LEAST_SURPRISE
-    of_a_product = (beside_name > MOSTLY) & distinctive & nodes.among(curation.identity_aspects)[aspect]
+    of_a_product = (beside_name > MOSTLY) & distinctive & nodes.among(word_lists.identity_aspects)[aspect]
     names_product = highest(word, of_a_product, len(lexicon.words))[word] > 0
     usual = nodes.aspect_counts >= 0.1 * nodes.listings
-    usual &= ~nodes.among(curation.bundle_aspects | curation.item_aspects)
+    usual &= ~nodes.among(word_lists.bundle_aspects | word_lists.item_aspects)
     possible = (surprise >= LEAST_SURPRISE) & (beside_name < 1 - MOSTLY) & ~names_product & usual[aspect]
 
     aliases: dict[str, int] = {}
@@ -51,7 +51,7 @@ def learn_aliases(
         alike = partial_ratio(alias, name) >= 60 and len(alias) > 3
         telling = surprise[at] / hits[at] >= (MEAN_SURPRISE_IF_ALIKE if alike else MEAN_SURPRISE)
         widespread = alike or hits[at] >= 0.01 * nodes.counts[node[at]]
-        if telling and widespread and name.isalpha() and name not in curation.yes_or_no:
+        if telling and widespread and name.isalpha() and name not in word_lists.yes_or_no:
             aliases.setdefault(alias, int(node[at]))
     return sorted(aliases.items())
 

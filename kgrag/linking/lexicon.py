@@ -48,6 +48,17 @@ class Lexicon:
     def sense_forms(self) -> Ints:
         return rows_of(self.senses)
 
+    def vouched(self, nodes: Nodes) -> Bools:
+        """For each sense, whether a curator has said that its form names its node."""
+        marks = np.zeros(self.senses.nnz, bool)
+        for form, node in (
+            (self.form_ids.get(form), node) for node, alias in nodes.rules.aliases for form in forms_of(alias)
+        ):
+            if form is not None:
+                own = slice(*self.senses.indptr[form : form + 2])
+                marks[own] |= self.senses.indices[own] == node
+        return marks
+
     def with_aliases(self, aliases: Sequence[tuple[str, int]]) -> "Lexicon":
         """This lexicon and some more senses. The forms that it has keep their numbers."""
         named = dict(zip(self.forms, self.senses.tolil().rows, strict=True))
@@ -70,13 +81,22 @@ def build_lexicon(nodes: Nodes, titles: Iterable[Tokens]) -> Lexicon:
         labels.append(own[0].split() if own else [])
         for form in own:
             named[form].add(node)
-    forms = sorted(named)
-    words = sorted({*counts, *(word for form in forms for word in form.split())})
+    for node, label in nodes.rules.labels():
+        for form in forms_of(label):
+            named[form].add(node)
+    for form, node in ignored_senses(nodes):
+        named[form].discard(node)
+    forms = sorted(form for form in named if named[form])
+    words = sorted({*counts, *" ".join(named).split()})
     senses = incidence([named[form] for form in forms], len(nodes))
     word_counts = np.array([counts[word] for word in words], np.int32)
     ids = {word: at for at, word in enumerate(words)}
     label_words = incidence([[ids[word] for word in label] for label in labels], len(words))
     return Lexicon(words, word_counts, forms, senses, np.zeros(senses.nnz, bool), label_words)
+
+
+def ignored_senses(nodes: Nodes) -> set[tuple[str, int]]:
+    return {(form, node) for node, alias in nodes.rules.labels("kg:ignoredAlias") for form in forms_of(alias)}
 
 
 def forms_of(spelling: str) -> Iterator[str]:

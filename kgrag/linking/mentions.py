@@ -19,6 +19,8 @@ class Place(IntEnum):
     FOREIGN = 2
 
 
+CURATORS_WORD = 100
+"""An alias that a curator gives counts as having been right in this many titles."""
 _PRIOR = np.array([0.8, 0.1, 0.05], np.float32)
 
 
@@ -76,5 +78,7 @@ def count_mentions(mentions: Mentions, lexicon: Lexicon, nodes: Nodes, sample: S
     slots, size = mentions.sense * len(Place) + mentions.place, lexicon.senses.nnz * len(Place)
     given = cells(sample.aspects, mentions.text, nodes.aspects[mentions.node])
     right = cells(sample.nodes, mentions.text, mentions.node)
-    counts = (np.bincount(slots, weights, size) for weights in (None, given, right))
-    return Reliability(*(count.reshape(-1, len(Place)).astype(np.float32) for count in counts))
+    counts = np.array([np.bincount(slots, weights, size) for weights in (None, given, right)], np.float32)
+    counts = counts.reshape(3, -1, len(Place))
+    counts[:, lexicon.vouched(nodes), Place.ALONE] = CURATORS_WORD
+    return Reliability(*counts)

@@ -12,7 +12,7 @@ from kgrag.graph.model import Nodes
 from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.ruler import Ruler
 from kgrag.linking.typos import Speller
-from kgrag.ontology.curation import Curation
+from kgrag.ontology.word_lists import WordLists
 from kgrag.text.tokens import Tokens
 from kgrag.text.units import PLAIN_UNITS
 
@@ -36,12 +36,12 @@ class Reading:
 class Reader:
     """Reads the texts of one category."""
 
-    def __init__(self, lexicon: Lexicon, nodes: Nodes, curation: Curation) -> None:
+    def __init__(self, lexicon: Lexicon, nodes: Nodes, word_lists: WordLists) -> None:
         self._lexicon = lexicon
         self._ruler = Ruler(lexicon.forms)
         self._speller = Speller(lexicon)
-        self._cues = curation.compatibility_cues
-        names_product = nodes.among(curation.identity_aspects)[nodes.aspects]
+        self._cues = word_lists.compatibility_cues
+        names_product = nodes.among(word_lists.identity_aspects)[nodes.aspects]
         weights = lexicon.senses @ np.column_stack([nodes.counts * names_product, nodes.counts])
         forms = [lexicon.forms[form].split() for form in np.flatnonzero(weights[:, 0] > weights[:, 1] / 2)]
         others = {lexicon.forms[form] for form in np.flatnonzero(weights[:, 0] <= weights[:, 1] / 2)}

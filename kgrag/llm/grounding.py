@@ -35,7 +35,7 @@ def ground_extraction(
 ) -> Extraction:
     """The graph's answer, with what the model adds that has support."""
     facts, dropped = list(answer.facts), []
-    listed = [fact for fact in facts if fact.value in answer.aspects.get(fact.aspect, ())]
+    listed = [fact for fact in facts if answer.lists(fact)]
     for name, value in _pairs(said):
         if agreed := _find(facts, name, value):
             listed += [agreed] if agreed not in listed and agreed.is_close_call else []
@@ -87,7 +87,7 @@ def _in_the_title(name: str, value: str, subject: Subject, evidence: Evidence) -
         for span in Phrases([value]).find(tokens)
         if set(subject.reading.foreign).isdisjoint(range(*span))
     ]
-    if not own or evidence.curation.is_placeholder(value):
+    if not own or evidence.word_lists.is_placeholder(value) or not nodes.admits(name, value):
         return None
     aspect, typed = nodes.find_aspect(name), tokens.quote(*own[0])
     node = None if aspect is None else nodes.find(aspect, value)

@@ -1,1 +1,1 @@
-"""The RDF vocabulary, and the curation that ships with it."""
+"""The RDF vocabulary, and the curation that is written in it."""

@@ -1,57 +1,45 @@
-"""Reads the word lists of ontology/defaults.ttl."""
+"""All that a curator has said of one graph."""
 
-from collections import defaultdict
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
 
-from pyoxigraph import Literal, NamedNode, parse
+from pyoxigraph import NamedNode, RdfFormat, Triple, serialize
 
-from kgrag.ontology.iris import KG
-from kgrag.resources import resource
-from kgrag.text.keys import key
-from kgrag.text.phrases import Phrases
+from kgrag.ontology.edits import Edits
+from kgrag.ontology.files import ontology_files, read_triples
+from kgrag.ontology.iris import PREFIXES
+from kgrag.ontology.statements import names_of, statements_in
+from kgrag.ontology.word_lists import Entries, entries_in
 
 
-@dataclass(frozen=True)
 class Curation:
-    """What is known of listings before any is read. Names are held as keys."""
+    """`conflicts` has the merges that contradict each other."""
 
-    placeholders: frozenset[str]
-    yes_or_no: frozenset[str]
-    identity_aspects: frozenset[str]
-    item_aspects: frozenset[str]
-    bundle_aspects: frozenset[str]
-    compatibility_cues: Phrases
-    bundle_cues: Phrases
-    item_words: Phrases
-    query_words: Phrases
-    everyday_values: list[tuple[frozenset[str], Phrases]]
-    """The names of an aspect, with values of it that everyone knows."""
+    def __init__(self, triples: Iterable[Triple], base: str) -> None:
+        self.triples, self.base = sorted(set(triples), key=str), base
+        self.names = names_of(self.triples, base)
+        self.conflicts: list[str] = []
+        self.said = list(statements_in(self.triples, self.names))
+        self.edits = Edits.of(self.said, self.conflicts)
 
-    def is_placeholder(self, value: str) -> bool:
-        """Whether a value says nothing, like "N/A" or "-"."""
-        return not key(value) or key(value) in self.placeholders
+    @classmethod
+    def read(cls, path: Path, base: str) -> "Curation":
+        return cls((triple for file in ontology_files(path) for triple in read_triples(file, base)), base)
 
+    def write(self, file: Path) -> None:
+        serialize(self.triples, file, RdfFormat.TURTLE, prefixes=PREFIXES)
 
-@cache
-def default_curation() -> Curation:
-    """The curation that ships with kgrag."""
-    lists: dict[str, list[str]] = defaultdict(list)
-    for quad in parse(path=resource("ontology", "defaults.ttl")):
-        if isinstance(quad.subject, NamedNode) and isinstance(quad.object, Literal):
-            lists[quad.subject.value.removeprefix(KG)].append(quad.object.value)
-    return Curation(
-        placeholders=frozenset(map(key, lists["placeholders"])),
-        yes_or_no=frozenset(map(key, lists["yesOrNo"])),
-        identity_aspects=frozenset(map(key, lists["identityAspects"])),
-        item_aspects=frozenset(map(key, lists["itemAspects"])),
-        bundle_aspects=frozenset(map(key, lists["bundleAspects"])),
-        compatibility_cues=Phrases(lists["compatibilityCues"]),
-        bundle_cues=Phrases(lists["bundleCues"]),
-        item_words=Phrases(lists["itemWords"]),
-        query_words=Phrases(lists["queryWords"]),
-        everyday_values=[
-            (frozenset(map(key, lists[f"{kind}Aspects"])), Phrases(lists[f"{kind}s"]))
-            for kind in ("color", "material", "size")
-        ],
-    )
+    def under(self, base: str) -> "Curation":
+        """The same curation, for a graph with another base IRI."""
+
+        def moved(term: object) -> object:
+            is_own = isinstance(term, NamedNode) and term.value.startswith(self.base)
+            return NamedNode(base + term.value.removeprefix(self.base)) if is_own else term  # type: ignore[attr-defined]
+
+        return Curation((Triple(*map(moved, triple)) for triple in self.triples), base)  # type: ignore[arg-type]
+
+    @cached_property
+    def entries(self) -> Entries:
+        """What it adds to the word lists."""
+        return entries_in(self.triples)

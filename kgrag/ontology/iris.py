@@ -6,6 +6,7 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode
 
 from kgrag.errors import InputError
+from kgrag.text.keys import key
 
 ONTOLOGY = "https://kgrag.example/ns"
 """Also the name of the graph that holds it."""
@@ -19,7 +20,7 @@ PREFIXES = {
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
-LONGEST_SEGMENT = 64
+LONGEST_KEY = 64
 
 
 def checked_base(base_iri: str) -> str:
@@ -35,14 +36,23 @@ def checked_base(base_iri: str) -> str:
 
 def iri(base: str, *keys: str) -> str:
     """The IRI of a category, of its aspect, or of that aspect's value."""
-    return base + "/".join(map(segment, keys))
+    return base + "/".join(quote(own, safe="") for own in keys)
 
 
-def segment(key: str) -> str:
-    """A key as one step of a path. A long key is cut, and told apart by its digest."""
-    if len(key) > LONGEST_SEGMENT:
-        key = f"{key[: LONGEST_SEGMENT // 2]}~{digest(key)}"
-    return quote(key, safe="")
+def name_key(name: str) -> str:
+    """A name's key, as its IRI has it. A long one is cut, and told apart by its digest."""
+    own = key(name)
+    return own if len(own) <= LONGEST_KEY else f"{own[: LONGEST_KEY // 2]}~{digest(own)}"
+
+
+def abbreviated(iri: str) -> str:
+    """An IRI with its usual prefix, if it has one."""
+    return next((f"{name}:{iri[len(own) :]}" for name, own in PREFIXES.items() if iri.startswith(own)), iri)
+
+
+def expanded(term: str) -> str:
+    prefix, _, local = term.partition(":")
+    return PREFIXES[prefix] + local if prefix in PREFIXES else term
 
 
 def digest(text: str) -> str:

@@ -11,7 +11,7 @@ from kgrag.graph.model import Nodes, Sample, Stock
 from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.mentions import Reliability, count_mentions, find_mentions
 from kgrag.linking.reading import Batch, Reading
-from kgrag.ontology.curation import Curation
+from kgrag.ontology.word_lists import WordLists
 from kgrag.ranking.spotting import Spotter
 from kgrag.ranking.statistics import RARE_ASPECT, Statistics, count_statistics
 from kgrag.ranking.tendencies import Tendencies, fit_tendencies
@@ -24,7 +24,7 @@ class Evidence:
 
     nodes: Nodes
     lexicon: Lexicon
-    curation: Curation
+    word_lists: WordLists
     sample: Sample
     reliability: Reliability
     index: TermIndex
@@ -35,7 +35,12 @@ class Evidence:
 
     @classmethod
     def gather(
-        cls, nodes: Nodes, lexicon: Lexicon, curation: Curation, sample: Sample, readings: Sequence[Reading]
+        cls,
+        nodes: Nodes,
+        lexicon: Lexicon,
+        word_lists: WordLists,
+        sample: Sample,
+        readings: Sequence[Reading],
     ) -> "Evidence":
         batch = Batch(readings)
         linkable = sample.nodes.sum(axis=0) > 0
@@ -43,7 +48,7 @@ class Evidence:
         reliability, index = count_mentions(mentions, lexicon, nodes, sample), TermIndex.of(batch)
         statistics = count_statistics(nodes, sample, index, mentions, batch.offsets)
         tendencies = fit_tendencies(nodes, sample, index)
-        return cls(nodes, lexicon, curation, sample, reliability, index, statistics, tendencies, linkable)
+        return cls(nodes, lexicon, word_lists, sample, reliability, index, statistics, tendencies, linkable)
 
     @cached_property
     def aspect_traits(self) -> dict[str, Floats]:
@@ -64,7 +69,7 @@ class Evidence:
         lead = next((at for at in top(openings, 1).tolist() if self.is_identity[at]), None)
         if lead is not None and openings[lead] < 0.8 * len(self.sample):
             lead = None
-        return Spotter(self.nodes, self.lexicon, self.reliability, self.curation, lead)
+        return Spotter(self.nodes, self.lexicon, self.reliability, self.word_lists, lead)
 
     @cached_property
     def breadth(self) -> Floats:
@@ -80,16 +85,20 @@ class Evidence:
         return Stock(self.sample.nodes.T.tocsr())
 
     @cached_property
+    def vouched(self) -> Bools:
+        return self.lexicon.vouched(self.nodes)
+
+    @cached_property
     def is_rare(self) -> Bools:
         return self.aspect_traits["usually_given"] < RARE_ASPECT
 
     @cached_property
     def is_identity(self) -> Bools:
-        return self.nodes.among(self.curation.identity_aspects)
+        return self.nodes.among(self.word_lists.identity_aspects)
 
     @cached_property
     def is_item(self) -> Bools:
-        return self.nodes.among(self.curation.item_aspects)
+        return self.nodes.among(self.word_lists.item_aspects)
 
     @cached_property
     def is_number(self) -> Bools:

@@ -10,7 +10,7 @@ from kgrag.graph.model import Nodes
 from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.mentions import Place, Reliability
 from kgrag.linking.reading import Batch, Reading
-from kgrag.ontology.curation import Curation
+from kgrag.ontology.word_lists import WordLists
 from kgrag.text.units import DIMENSIONS, UNITS
 
 FEWEST_TITLES = 2
@@ -25,14 +25,23 @@ class Spotter:
     """Spots values in the texts of one category."""
 
     def __init__(
-        self, nodes: Nodes, lexicon: Lexicon, reliability: Reliability, curation: Curation, lead: int | None
+        self,
+        nodes: Nodes,
+        lexicon: Lexicon,
+        reliability: Reliability,
+        word_lists: WordLists,
+        lead: int | None,
     ) -> None:
         """`lead` is the aspect that titles open with, if there is one."""
-        self._owners, self._lead, self._curation = _unit_owners(nodes, lexicon, reliability), lead, curation
-        self._is_name = lexicon.senses @ nodes.among(curation.identity_aspects)[nodes.aspects] > 0
+        self._owners, self._lead, self._word_lists = (
+            _unit_owners(nodes, lexicon, reliability),
+            lead,
+            word_lists,
+        )
+        self._is_name = lexicon.senses @ nodes.among(word_lists.identity_aspects)[nodes.aspects] > 0
         self._everyday = [
             (max(aspects, key=nodes.aspect_counts.__getitem__), values)
-            for names, values in curation.everyday_values
+            for names, values in word_lists.everyday_values
             if (aspects := nodes.among(names).nonzero()[0].tolist())
         ]
 
@@ -74,8 +83,8 @@ class Spotter:
         ):
             return
         lists = (
-            self._curation.item_words,
-            self._curation.query_words,
+            self._word_lists.item_words,
+            self._word_lists.query_words,
             *(values for _, values in self._everyday),
         )
         is_ordinary = any(start == 0 for words in lists for start, _ in words.find(tokens))

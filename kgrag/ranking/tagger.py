@@ -59,7 +59,9 @@ class Tagger:
     length_scores: Floats
 
     def tag(self, titles: list[Tokens], nodes: Nodes) -> Tags:
-        labels = np.array(self.tagged[nodes.category_key], np.intp)
+        # A category that came after training gets the labels that are its aspects.
+        trained = self.tagged.get(nodes.category_key, range(len(self.labels)))
+        labels = np.array([at for at in trained if self.labels[at] in nodes.aspect_numbers], np.intp)
         scores = (self.design(titles, nodes.category_key) @ self.weights).toarray()
         scores = scores.reshape(len(scores), len(self.labels) + 1, len(ROLES)).transpose(0, 2, 1)
         lattice = Lattice.of(titles)

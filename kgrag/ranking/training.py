@@ -4,19 +4,16 @@ Each listing is answered from the listings of the other folds, and its own aspec
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from math import ceil
-from zlib import crc32
 
 import numpy as np
 
 from kgrag.arrays import Bools, Ints, cells, row
-from kgrag.graph.model import Nodes, Sample
-from kgrag.linking.lexicon import Lexicon
-from kgrag.linking.reading import Batch, Reader, Reading
-from kgrag.ontology.curation import Curation
+from kgrag.graph.model import Sample
+from kgrag.linking.reading import Batch, Reader
 from kgrag.ranking.boosting import Marked, fit_ranker
 from kgrag.ranking.clues import consult
+from kgrag.ranking.course import FOLDS, Course
 from kgrag.ranking.evidence import Evidence
 from kgrag.ranking.features import Table, tabulate
 from kgrag.ranking.ranker import Ranker, slot_problem, value_problem
@@ -25,7 +22,6 @@ from kgrag.ranking.tagger_training import lessons_from, train_tagger
 from kgrag.text.keys import key
 from kgrag.text.tokens import Tokens, tokenize
 
-FOLDS = 5
 MOST_RANKED = 6_000
 MOST_TAGGED = 8_000
 MOST_TAGGED_A_CATEGORY = 1_500
@@ -35,52 +31,29 @@ SHORTENED = 0.15
 BATCH = 256
 
 
-@dataclass(frozen=True)
-class Course:
-    """One category's material."""
-
-    nodes: Nodes
-    lexicon: Lexicon
-    curation: Curation
-    sample: Sample
-    readings: list[Reading]
-
-    def part(self, listings: Ints) -> "Course":
-        return replace(
-            self, sample=self.sample.subset(listings), readings=[self.readings[at] for at in listings]
-        )
-
-    def evidence(self) -> Evidence:
-        return Evidence.gather(self.nodes, self.lexicon, self.curation, self.sample, self.readings)
-
-    def folds(self) -> Ints:
-        """Each listing's fold. Listings with one title share theirs, or a copy would vote for its twin."""
-        return np.array([crc32(" ".join(r.tokens.words).encode()) % FOLDS for r in self.readings], np.intp)
-
-
-def train(courses: Sequence[Course], seed: int) -> tuple[Tagger, Ranker]:
-    """One tagger and one ranker for all these categories."""
+def train(courses: Sequence[Course], only_tagged: Sequence[Course], seed: int) -> tuple[Tagger, Ranker]:
+    """One tagger and one ranker for them all. The ranker names no category, so a few are enough for it."""
     random = np.random.default_rng(seed)
     folds = [course.folds() for course in courses]
     listings = sum(map(len, folds))
     ranked_folds = min(FOLDS, ceil(MOST_RANKED * FOLDS / listings))
 
-    def tagger_from(chosen: list[Bools]) -> Tagger:
+    def tagger_from(chosen: list[Bools], more: Sequence[Course]) -> Tagger:
         most = min(ceil(MOST_TAGGED / len(courses)), MOST_TAGGED_A_CATEGORY)
         parts = [
             c.part(random.permutation(np.flatnonzero(own))[:most])
             for c, own in zip(courses, chosen, strict=True)
         ]
-        return train_tagger([lessons_from(p.nodes, p.lexicon, p.sample, p.readings) for p in parts])
+        return train_tagger([lessons_from(p.nodes, p.lexicon, p.sample, p.readings) for p in (*parts, *more)])
 
     # With listings to spare, one tagger is trained on those that the ranker never sees.
     spare = ranked_folds < FOLDS
-    tagger = tagger_from([own >= (ranked_folds if spare else 0) for own in folds])
+    tagger = tagger_from([own >= (ranked_folds if spare else 0) for own in folds], only_tagged)
     if len({title for course in courses for title in course.sample.titles}) < FEWEST_RANKED:
         return tagger, Ranker()
     marked: list[Marked] = []
     for fold in range(ranked_folds):
-        blind = tagger if spare else tagger_from([own != fold for own in folds])
+        blind = tagger if spare else tagger_from([own != fold for own in folds], only_tagged[:1])
         for course, own in zip(courses, folds, strict=True):
             asked = random.permutation(np.flatnonzero(own == fold))
             asked = asked[: ceil(len(own) * MOST_RANKED / (listings * ranked_folds))]
@@ -94,7 +67,7 @@ def _examine(
     evidence: Evidence, tagger: Tagger, asked: Course, random: np.random.Generator
 ) -> Iterator[Marked]:
     """Answer whole titles, and a few cut down to the length of a query."""
-    reader = Reader(asked.lexicon, asked.nodes, asked.curation)
+    reader = Reader(asked.lexicon, asked.nodes, asked.word_lists)
     shortened = np.flatnonzero(random.random(len(asked.readings)) < SHORTENED)
     readings = asked.readings + [reader.read(_shorten(asked.readings[at].tokens, random)) for at in shortened]
     listings = np.append(np.arange(len(asked.readings)), shortened)

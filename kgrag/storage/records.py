@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgrag.errors import GraphError
+from kgrag.storage import checksums
 
 Record = TypeVar("Record")
 INDEX = "record.json"
+MAPPED_FROM = 1 << 20
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
@@ -31,26 +32,28 @@ def save(record: Any, parent: Path) -> None:
         else:
             index["plain"][name] = value
     (folder / INDEX).write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
+    checksums.seal(folder)
 
 
 def load(kind: type[Record], parent: Path) -> Record:
-    """Read what `save` wrote."""
+    """Read what `save` wrote, if it is still whole."""
     folder = _folder(kind, parent)
+    checksums.check(folder)
 
     def array(name: str) -> Any:
-        # A plain view, because every operation on the memmap subclass is slower.
-        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+        # A map holds a file descriptor, so small arrays are read. The memmap subclass slows every operation.
+        path = folder / f"{name}.npy"
+        return np.asarray(
+            np.load(path, "r" if path.stat().st_size > MAPPED_FROM else None, allow_pickle=False)
+        )
 
-    try:
-        index = json.loads((folder / INDEX).read_bytes())
-        dense = {name: array(name) for name in index["dense"]}
-        sparse = {
-            name: csr_array(tuple(array(f"{name}.{part}") for part in _SPARSE_PARTS), shape=tuple(shape))
-            for name, shape in index["sparse"].items()
-        }
-        return kind(**index["plain"], **dense, **sparse)
-    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
-        raise GraphError(f"{folder} is damaged ({error}). Build the graph again.") from error
+    index = json.loads((folder / INDEX).read_bytes())
+    dense = {name: array(name) for name in index["dense"]}
+    sparse = {
+        name: csr_array(tuple(array(f"{name}.{part}") for part in _SPARSE_PARTS), shape=tuple(shape))
+        for name, shape in index["sparse"].items()
+    }
+    return kind(**index["plain"], **dense, **sparse)
 
 
 def _folder(kind: type, parent: Path) -> Path:

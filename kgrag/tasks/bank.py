@@ -23,9 +23,9 @@ class Lender:
     """Tells what in a title is about the product from what is about one seller's item."""
 
     def __init__(self, evidence: Evidence) -> None:
-        nodes, self._curation = evidence.nodes, evidence.curation
+        nodes, self._word_lists = evidence.nodes, evidence.word_lists
         self._cutter = Cutter(nodes)
-        personal = nodes.among(self._curation.item_aspects | self._curation.bundle_aspects)
+        personal = nodes.among(self._word_lists.item_aspects | self._word_lists.bundle_aspects)
         self._is_personal = personal[nodes.aspects].tolist()
         self._is_name = evidence.is_identity[nodes.aspects].tolist()
 
@@ -33,10 +33,10 @@ class Lender:
         """The pieces that are no barcode, serial number, condition or bundle."""
         # The "New" of New Balance is no condition, nor the "W" of "DSC-W530" a "with".
         names = {at for link in links if self._is_name[link.node] for at in range(link.start, link.stop)}
-        cues = [at for at, _ in self._curation.bundle_cues.find(tokens) if at and at not in names]
+        cues = [at for at, _ in self._word_lists.bundle_cues.find(tokens) if at and at not in names]
         plus = _PLUS.search(tokens.text)
         bundle_from = min([*(tokens.starts[at] for at in cues), plus.start() if plus else len(tokens.text)])
-        remarks = [tokens.span(*at) for at in self._curation.item_words.find(tokens) if at[0] not in names]
+        remarks = [tokens.span(*at) for at in self._word_lists.item_words.find(tokens) if at[0] not in names]
         multiples = [match.span() for match in _MULTIPLE.finditer(tokens.text)]
         after_code = False
         for start, end, piece in self._cutter.cut(tokens, links):

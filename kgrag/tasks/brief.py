@@ -46,7 +46,7 @@ class Brief:
             Piece.of(given.value, () if given.node is None else (given.node,)): aspect
             for given, aspect in givens
             if aspect not in in_query and evidence.aspect_traits["usually_stated"][aspect] >= OFTEN_IN_TITLES
-            if key(given.value) not in evidence.curation.yes_or_no
+            if key(given.value) not in evidence.word_lists.yes_or_no
             if key(given.value) not in key(subject.request.text)
         }
         # A brand that the shop lacks has none of the shop's models.

@@ -1,29 +1,33 @@
 """Extraction and inference: picks, from the ranked candidates, the values that an item has."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kgrag.answers import NOTHING_KNOWN, Extraction, Fact
-from kgrag.arrays import Floats
+from kgrag.arrays import Bools, Floats, highest
+from kgrag.graph.model import Nodes
+from kgrag.linking.mentions import Place
 from kgrag.linking.reading import Batch
 from kgrag.ranking.clues import Clues, consult
 from kgrag.ranking.evidence import Evidence
 from kgrag.ranking.features import Table, tabulate
 from kgrag.ranking.ranker import Ranker
 from kgrag.ranking.tagger import Tagger
+from kgrag.settings import SURE
 from kgrag.tasks.facts import FactWriter
 from kgrag.tasks.guards import Guards
+from kgrag.tasks.overruling import is_ruled_out, overrule
 from kgrag.tasks.subject import Subject
 
 BATCH = 256
-SURE = 0.9
 SELDOM_GIVEN = 0.05
 """A sure fact is shown though it missed `aspects`, unless it is inferred and given less often than this."""
 CLOSE_CALL = 0.7
 """Of the threshold. Giving such a value is about even for F1, so a model may tip it."""
 RUNNER_UP = 0.1
+VOUCHED = 0.99
 
 
 @dataclass(frozen=True)
@@ -41,19 +45,20 @@ class Extractor:
     def _extract_batch(self, subjects: Sequence[Subject], min_confidence: float) -> Iterator[Extraction]:
         nodes = self.evidence.nodes
         if not len(nodes):
-            yield from (_answer(subject, nodes.category, [], [], []) for subject in subjects)
+            yield from (_answer(subject, nodes, [], [], []) for subject in subjects)
             return
         batch = Batch([subject.reading for subject in subjects])
         clues = consult(self.evidence, self.tagger, batch, [subject.known_nodes for subject in subjects])
         table = tabulate(self.evidence, clues)
-        confidence, given = self._chances(subjects, clues, table)
+        vouched = self._vouched(clues, table)
+        confidence, given = self._chances(subjects, clues, table, vouched)
         chance, candidates = confidence * given, table.candidates
         trusted = confidence >= min_confidence
         listed = trusted & (chance >= self.ranker.threshold)
         sure = trusted & (confidence >= SURE) & ((given >= SELDOM_GIVEN) | (table.start >= 0))
 
         is_close = ~listed & (chance >= CLOSE_CALL * self.ranker.threshold)
-        writer = FactWriter(self.evidence, clues, table, confidence, is_close)
+        writer = FactWriter(self.evidence, clues, table, confidence, is_close, vouched)
         order = np.lexsort((-chance, candidates.text))
         order = order[(sure | (trusted & (chance >= RUNNER_UP)))[order]]
         bounds = np.searchsorted(candidates.text[order], np.arange(len(subjects) + 1))
@@ -62,19 +67,31 @@ class Extractor:
             kept = self._compatible(table, own[(listed | sure)[own]].tolist())
             yield _answer(
                 subject,
-                nodes.category,
+                nodes,
                 listed=[writer.fact(at) for at in kept if listed[at]],
                 unlisted=[writer.fact(at) for at in kept if not listed[at]],
                 runners_up=[writer.fact(at) for at in own.tolist() if at not in kept],
             )
 
-    def _chances(self, subjects: Sequence[Subject], clues: Clues, table: Table) -> tuple[Floats, Floats]:
+    def _vouched(self, clues: Clues, table: Table) -> Bools:
+        """The candidates that the text calls by a name that a curator gave them."""
+        mentions = clues.mentions
+        at, found = table.candidates.find(mentions.text, mentions.node)
+        own = found & self.evidence.vouched[mentions.sense] & (mentions.place == Place.ALONE)
+        return np.bincount(at[own], minlength=len(table.candidates)) > 0
+
+    def _chances(
+        self, subjects: Sequence[Subject], clues: Clues, table: Table, vouched: Bools
+    ) -> tuple[Floats, Floats]:
         """The ranker's two chances, held to the rules that no statistics may overturn."""
         confidence, given = self.ranker.chances(table)
         candidates, (first, slot) = table.candidates, table.candidates.slots
+        takes_one = self.evidence.nodes.single_valued[candidates.aspect]
+        is_displaced = takes_one & (highest(slot, vouched, len(first))[slot] > 0)
+        confidence = np.where(vouched, VOUCHED, confidence * ~is_displaced)
+        given = np.maximum(given, vouched | self.evidence.nodes.rules.required[candidates.aspect])
         confidence = Guards(self.evidence, clues, table, subjects).apply(confidence)
         total = np.maximum(np.bincount(slot, confidence, len(first)), 1)[slot]
-        takes_one = self.evidence.nodes.single_valued[candidates.aspect]
         return np.where(takes_one, confidence / total, confidence), given
 
     def _compatible(self, table: Table, best_first: list[int]) -> list[int]:
@@ -94,7 +111,7 @@ class Extractor:
 
 
 def _answer(
-    subject: Subject, category: str, listed: list[Fact], unlisted: list[Fact], runners_up: list[Fact]
+    subject: Subject, nodes: Nodes, listed: list[Fact], unlisted: list[Fact], runners_up: list[Fact]
 ) -> Extraction:
     known = [
         Fact(
@@ -103,18 +120,28 @@ def _answer(
             source="stated",
             confidence=1.0,
             evidence="given by the seller",
+            node=given.node,
         )
         for given in subject.given
     ]
     listed = known + sorted(listed, key=lambda fact: fact.span or (np.inf,))
-    return Extraction(
-        input=subject.request.text,
-        category=category,
-        aspects=aspects_of(listed),
-        facts=listed + unlisted,
-        runners_up=runners_up,
-        note=None if listed or unlisted else _why_empty(subject, runners_up),
-    )
+    note = None if listed or unlisted else _why_empty(subject, runners_up)
+    answer = Extraction(input=subject.request.text, category=nodes.category, runners_up=runners_up, note=note)
+    return finished(answer, nodes, listed, unlisted)
+
+
+def finished(answer: Extraction, nodes: Nodes, listed: list[Fact], unlisted: list[Fact]) -> Extraction:
+    """An answer with these facts, as far as the curation lets them stand."""
+    if nodes.rules:
+        standing = overrule(nodes, listed + unlisted)
+        listed, unlisted = [f for f in standing if f not in unlisted], [f for f in standing if f in unlisted]
+        required = (nodes.aspect_labels[at] for at in nodes.rules.required.nonzero()[0])
+        answer = replace(
+            answer,
+            runners_up=[fact for fact in answer.runners_up if not is_ruled_out(nodes, fact, standing)],
+            missing=[name for name in required if all(fact.aspect != name for fact in listed)] or None,
+        )
+    return replace(answer, aspects=aspects_of(listed), facts=listed + unlisted)
 
 
 def _why_empty(subject: Subject, runners_up: list[Fact]) -> str:

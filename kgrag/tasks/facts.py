@@ -25,6 +25,7 @@ class FactWriter:
     table: Table
     confidence: Floats
     is_close_call: Bools
+    vouched: Bools
 
     def fact(self, at: int) -> Fact:
         candidates, nodes = self.table.candidates, self.evidence.nodes
@@ -34,6 +35,7 @@ class FactWriter:
             Fact,
             aspect=nodes.aspect_labels[candidates.aspect[at]],
             confidence=round(float(self.confidence[at]), 3),
+            node=value if is_node else None,
             is_close_call=bool(self.is_close_call[at]),
         )
         if self.table.start[at] < 0:
@@ -47,6 +49,14 @@ class FactWriter:
         if is_node and self._keeps_unit(candidates.aspect[at], typed, value):
             label = typed
         evidence = f'"{typed}" in the title' + ("" if is_node else ", new to the graph")
+        if self.vouched[at]:
+            return fact(
+                value=label,
+                source="stated",
+                evidence=f"{evidence}, a curated name",
+                span=(start, stop),
+                curated=True,
+            )
         return fact(value=label, source="stated", evidence=evidence, span=(start, stop))
 
     def _keeps_unit(self, aspect: int, typed: str, node: int) -> bool:

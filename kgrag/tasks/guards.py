@@ -39,6 +39,7 @@ class Guards:
         is_linked = self._stated & self._candidates.is_node
         forbidden = self._of_another_product() | self._given_by_seller() | self._of_another_maker()
         forbidden |= ~self._stated & self._evidence.is_item[self._candidates.aspect]
+        forbidden |= self._against_curation()
         forbidden |= ~is_linked & ~self._is_familiar()[self._candidates.text]
         clarity = self._clarity(confidence) * ~forbidden
         return self._allowing_for_new_names(self._uncontradicted(confidence * ~forbidden, clarity), clarity)
@@ -50,6 +51,15 @@ class Guards:
         return np.asarray(
             ~self._in_own_words & self._fits_another[text] & (self._is_name | is_stranger[text])
         )
+
+    def _against_curation(self) -> Bools:
+        """What is never to be inferred, and new values that are ignored or outside a closed list."""
+        nodes, candidates = self._evidence.nodes, self._candidates
+        forbidden = ~self._stated & nodes.rules.never_inferred[candidates.aspect]
+        for at in np.flatnonzero(~candidates.is_node) if nodes.rules else ():
+            label = candidates.new_labels[candidates.value[at] - len(nodes)]
+            forbidden[at] |= not nodes.admits(nodes.aspect_labels[candidates.aspect[at]], label)
+        return forbidden
 
     def _given_by_seller(self) -> Bools:
         given = np.zeros(len(self._candidates), bool)
@@ -124,7 +134,8 @@ class Guards:
     def _allowing_for_new_names(self, confidence: Floats, clarity: Floats) -> Floats:
         """A new brand has no known model, and nothing inferred of it is sure. Nor is a new size's model."""
         breadth, candidates = self._evidence.breadth, self._candidates
-        is_new = ~candidates.is_node & (clarity >= CLEARLY_STATED) & (confidence >= 0.3)
+        is_unlisted = ~candidates.is_node | (self._evidence.nodes.counts[candidates.node] == 0)
+        is_new = is_unlisted & (clarity >= CLEARLY_STATED) & (confidence >= 0.3)
         broadest = highest(candidates.text, breadth[candidates.aspect] * is_new, len(self._subjects))
         for text, subject in enumerate(self._subjects):
             given = (

@@ -100,7 +100,28 @@ class Rewriter:
         if slot.node is not None:
             appeal = stock * np.exp(LIKENESS * self._vectors.cosines(slot.node, values))
         chances = self._switches.adjust(appeal / (appeal.sum() + 1e-9), slot.key, values)
+        if rules := self._nodes.rules:
+            for node, bonus in self._favoured(slot).items():
+                chances[node - values.start] += bonus * (stock[node - values.start] > 0)
+            barred = set(rules.never_substitutes(slot.node) if slot.node is not None else ())
+            for node in barred.union(*map(rules.excluded, taken)):
+                if node in values:
+                    chances[node - values.start] = 0
+            chances /= max(chances.sum(), 1)
         return np.asarray(chances * (stock > 0))
+
+    def _favoured(self, slot: Slot) -> dict[int, float]:
+        """What the curation puts first: named substitutes, then broader values, then their other kinds."""
+        if slot.node is None:
+            return {}
+        rules = self._nodes.rules
+        broader = rules.broader(slot.node)
+        siblings = (node for own in broader[:1] for node in rules.narrower(own))
+        return (
+            dict.fromkeys(siblings, 1.0)
+            | dict.fromkeys(broader, 2.0)
+            | dict.fromkeys(rules.substitutes(slot.node), 4.0)
+        )
 
     def _worded(self, reading: Reading, replaced: list[Slot], option: _Option) -> Rewrite:
         query, substitutions = reading.tokens.text, list[Substitution]()
@@ -116,6 +137,10 @@ class Rewriter:
             stock=int(option.listings.sum()),
             score=round(float(np.exp(option.score)), 6),
             substitutions=substitutions,
+            curated=any(
+                node in self._favoured(slot) for slot, node in zip(replaced, option.nodes, strict=True)
+            )
+            or None,
         )
 
 

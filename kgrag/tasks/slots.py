@@ -57,7 +57,10 @@ class SlotFinder:
         tokens, evidence = reading.tokens, self._evidence
         free = np.array([word not in self._name for word in tokens.words], bool)
         free[reading.foreign] = False
-        for start, stop in [*((k.start, k.stop) for k in links), *evidence.curation.query_words.find(tokens)]:
+        for start, stop in [
+            *((k.start, k.stop) for k in links),
+            *evidence.word_lists.query_words.find(tokens),
+        ]:
             free[start:stop] = False
         if not free.any():
             return []

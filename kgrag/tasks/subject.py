@@ -1,13 +1,14 @@
 """A request, read against its category."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from kgrag.graph.model import Nodes
 from kgrag.linking.reading import Reader, Reading
-from kgrag.ontology.curation import Curation
+from kgrag.ontology.word_lists import WordLists
 from kgrag.tasks.request import Request
 from kgrag.text.keys import key, tidy
 from kgrag.text.tokens import Tokens
@@ -33,25 +34,36 @@ class Subject:
 
     @classmethod
     def of(
-        cls, request: Request, tokens: Tokens, reader: Reader, nodes: Nodes, curation: Curation
+        cls, request: Request, tokens: Tokens, reader: Reader, nodes: Nodes, word_lists: WordLists
     ) -> "Subject":
         given = []
         for name, values in request.known.items():
-            aspect = _aspect_named(name, nodes)
+            aspect = aspect_named(name, nodes)
             label = name if aspect is None else nodes.aspect_labels[aspect]
             for value in dict.fromkeys(map(tidy, values)):
-                if not curation.is_placeholder(value):
-                    given.append(
-                        Given(label, value, aspect, None if aspect is None else nodes.find(aspect, value))
-                    )
+                node = None if aspect is None else nodes.find(aspect, value)
+                if node is not None or not word_lists.is_placeholder(value):
+                    given.append(Given(label, value, aspect, node))
         return cls(request, reader.read(tokens), given)
+
+    def with_implied(self, linked: Iterable[int], nodes: Nodes) -> "Subject":
+        """As if the seller had also given what the curation implies, for aspects that are still open."""
+        held = [*linked, *self.known_nodes]
+        settled = {*nodes.aspects[held].tolist(), *(given.aspect for given in self.given)}
+        implied = {int(nodes.aspects[own]): own for node in held for own in nodes.rules.implied(node)}
+        more = [
+            Given(nodes.aspect_labels[aspect], nodes.labels[node], aspect, node)
+            for aspect, node in implied.items()
+            if aspect not in settled and not nodes.rules.never_inferred[aspect]
+        ]
+        return replace(self, given=self.given + more)
 
     @property
     def known_nodes(self) -> list[int]:
         return [given.node for given in self.given if given.node is not None]
 
 
-def _aspect_named(name: str, nodes: Nodes) -> int | None:
+def aspect_named(name: str, nodes: Nodes) -> int | None:
     """A seller's "Colour" is the graph's Color. Otherwise the answer could contradict it."""
     aspect = nodes.find_aspect(name)
     if aspect is None and key(name).isalpha() and len(key(name)) >= 5:

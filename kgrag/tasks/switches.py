@@ -1,7 +1,5 @@
 """What shoppers changed when they searched again, learnt from a search log."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -20,10 +18,6 @@ class Switches:
 
     rows: list[tuple[str, int, int]] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, switches: Iterable[tuple[str, int]]) -> "Switches":
-        return cls([(old, new, count) for (old, new), count in sorted(Counter(switches).items())])
-
     def adjust(self, prior: Floats, old: str, values: range) -> Floats:
         """The chance of each of an aspect's values: `prior` without a log, and the log's as that grows."""
         keys, nodes, counts = self._columns
@@ -38,3 +32,13 @@ class Switches:
         return tuple(
             np.array([row[at] for row in self.rows], kind) for at, kind in enumerate((object, np.intp, float))
         )
+
+
+@dataclass(frozen=True)
+class SwitchBook:
+    """The switches of every category, each after its category's key."""
+
+    rows: list[tuple[str, str, int, int]]
+
+    def of(self, category_key: str) -> Switches:
+        return Switches([(old, new, count) for key, old, new, count in self.rows if key == category_key])

@@ -58,6 +58,7 @@ class TitleWriter:
                 f"The query has more than the title's {max_length} characters. Raise --max-length."
             )
         links = self._linker.link(subject.reading, subject.known_nodes)
+        subject = subject.with_implied((link.node for link in links), evidence.nodes)
         spans = dict.fromkeys(subject.known_nodes, range(0)) | {k.node: range(k.start, k.stop) for k in links}
         precedents = find_precedents(evidence, subject.reading, spans)
         is_familiar = spans or precedents.complete.any() or self._is_mostly_known(subject)

@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 
 from kgrag.answering.tasks import DEFAULT_CONTEXT
 from kgrag.answers import Record
-from kgrag.api import StrPath, paths
+from kgrag.api import paths
 from kgrag.datasets.cases import read_cases
 from kgrag.datasets.dataset import TEST_SHARE, Dataset
 from kgrag.errors import InputError, unknown_name
 from kgrag.llm.adapter import NOTE, AdapterNote
 from kgrag.llm.backend import require_local_extra
 from kgrag.progress import Observer
-from kgrag.settings import CPU_MODEL, GPU_MODEL, TASKS, Prompting, Settings, Tuning
+from kgrag.settings import CPU_MODEL, GPU_MODEL, TASKS, Columns, Prompting, Settings, StrPath, Tuning
 from kgrag.tuning.example import Example
 from kgrag.tuning.writer import ExampleWriter
 
@@ -49,7 +49,7 @@ def tune(
     tuning: Tuning = Tuning(),  # noqa: B008
     export: bool = False,
     seed: int = 0,
-    encoding: str | None = None,
+    columns: Columns = Columns(),
     observer: Observer | None = None,
 ) -> Tuned:
     """Train a LoRA adapter in the folder `path`, which then works as a model.
@@ -65,9 +65,13 @@ def tune(
     _check_folder(folder, export)
     base = None if export else model or _default_model()
     everything = Dataset.read(
-        paths(sources), Path(search_log) if search_log else None, Settings(seed=seed), encoding, observer.skip
+        paths(sources), Path(search_log) if search_log else None, Settings(seed=seed), columns, observer
     )
-    cases = read_cases(task, Path(labelled), encoding, observer.skip) if labelled else everything.cases(task)
+    cases = (
+        read_cases(task, Path(labelled), columns.encoding, observer.skip)
+        if labelled
+        else everything.cases(task)
+    )
     if not cases:
         options = "--search-log or --labelled" if task == "rewrite" else "--labelled"
         raise InputError(f"There is nothing to learn the {task} task from. Give {options}.")

@@ -12,7 +12,7 @@ from kgrag.answers import Failure
 from kgrag.datasets.cases import Case
 from kgrag.datasets.dataset import Dataset
 from kgrag.llm.replies import aspects_form, pairs_of, rewrites_form, title_form
-from kgrag.ontology.curation import default_curation
+from kgrag.ontology.word_lists import word_lists
 from kgrag.progress import Observer
 from kgrag.settings import MAX_TITLE_LENGTH, REWRITES
 from kgrag.text.keys import key, tidy
@@ -86,13 +86,13 @@ class ExampleWriter:
             rewrites = {key(query): query for query in (*answer.rewrites, case.expected)}
             ordered = [rewrites.pop(key(case.expected)), *rewrites.values()]
             return rewrites_form(REWRITES, len(case.request.text)).write(ordered[:REWRITES])
-        curation = default_curation()
+        lists = word_lists()
         aspects = {
-            tidy(name): [tidy(value) for value in values if not curation.is_placeholder(value)]
+            tidy(name): [tidy(value) for value in values if not lists.is_placeholder(value)]
             for name, values in sorted(
                 case.expected.items(), key=lambda aspect: -self._aspect_counts[key(aspect[0])]
             )
-            if key(name) not in curation.item_aspects
+            if key(name) not in lists.item_aspects
         }
         return aspects_form().write(pairs_of(aspects))
 

@@ -2,10 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import kgrag
-from kgrag.errors import InputError
 from tests.helpers import SMALL_SHOP, build, listing, select, write_lines
 
 
@@ -49,9 +46,9 @@ def test_categories_merge_by_spelling_and_one_may_have_no_aspects(tmp_path):
     assert graph.title("gift").title == "Gift"
 
 
-def test_listings_without_aspects_are_refused(tmp_path):
-    with pytest.raises(InputError, match="have no aspects"):
-        build([listing("Gift card")], tmp_path)
+def test_listings_without_aspects_build_with_a_warning(tmp_path, caplog):
+    assert build([listing("Gift card")], tmp_path).extract("Gift card").aspects == {}
+    assert "have no aspects" in caplog.text
 
 
 def test_the_same_listings_and_seed_give_the_same_answers(shop, shop_listings, tmp_path):

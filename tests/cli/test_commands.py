@@ -95,7 +95,7 @@ def test_text_cannot_act_as_markup_or_a_terminal_code(run, shop):
     ("command", "message"),
     [
         ("build absent.csv", "Cannot read absent.csv: No such file"),
-        ("build empty.csv", "no listings in empty.csv"),
+        ("build empty.csv", "empty.csv is empty"),
         ("build empty.csv -o .", "is not a graph, so it was left alone"),
         ("build empty.csv --min-count 0", "min-count must be at least 1"),
         ("build empty.csv --base-iri shop", "base IRI"),
@@ -103,7 +103,7 @@ def test_text_cannot_act_as_markup_or_a_terminal_code(run, shop):
         ("info absent.kg", "absent.kg does not exist"),
         ("extract GRAPH", "either a text or --input"),
         ("extract GRAPH --input absent.jsonl", "No such file"),
-        ("extract GRAPH --input empty.csv", "has no rows"),
+        ("extract GRAPH --input empty.csv", "empty.csv is empty"),
         ("extract GRAPH Apple --category Hats", 'no category "Hats"'),
         ("extract GRAPH Apple --known Color", "NAME=VALUE"),
         ("extract GRAPH Apple --context everything", "kind of context"),

@@ -3,7 +3,8 @@ import sys
 import numpy as np
 import pytest
 
-from kgrag.building.workers import workers
+import kgrag
+from kgrag.building.workers import local_crew, results
 from kgrag.demo.inventory import synthetic_listings
 from kgrag.embedding.training import embed
 from tests.helpers import counted
@@ -15,9 +16,9 @@ def phones():
 
 
 def test_pyrdf2vec_and_gensim_give_the_same_seeded_vectors(phones):
-    with workers() as pool:
-        runs = [pool.submit(embed, *phones, *own) for own in [(0, "pyRDF2Vec"), (0, "gensim"), (1, "gensim")]]
-        through, direct, reseeded = (run.result() for run in runs)
+    with local_crew(kgrag.Observer()) as crew:
+        calls = [(*phones, *own, 20_000) for own in [(0, "pyRDF2Vec"), (0, "gensim"), (1, "gensim")]]
+        through, direct, reseeded = results(crew.start("Embedding", embed, calls))
     assert np.array_equal(through.entities, direct.entities)
     assert np.array_equal(through.relations, direct.relations)
     assert not np.array_equal(direct.entities, reseeded.entities)

@@ -17,7 +17,7 @@ def evaluation(shop):
 
 
 def test_no_title_is_on_both_sides_of_the_split(shop_listings):
-    parts = Dataset.read([shop_listings], None, kgrag.Settings(), None, print).split()
+    parts = Dataset.read([shop_listings], None, kgrag.Settings(), kgrag.Columns(), kgrag.Observer()).split()
     training, held = ({title_origin(listing.title) for listing in part.listings} for part in parts)
     assert not training & held
     assert sum(len(part.listings) for part in parts) == 1200

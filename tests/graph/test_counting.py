@@ -27,7 +27,7 @@ inventories = st.lists(
 
 class Stored:
     def __init__(self, folder, nodes, edges):
-        load_store(Path(folder), quads(nodes, edges, BASE), lambda _: None)
+        load_store(Path(folder, STORE), quads(nodes, edges, BASE), lambda _: None)
         self.sparql = Engine(Source(f"{folder}/{STORE}", BASE)).results
 
 

@@ -5,7 +5,8 @@ import pyarrow.parquet
 import pytest
 
 from kgrag.errors import BadRow, InputError
-from kgrag.inventory.listings import read_listings
+from kgrag.inventory.sources import read_listings
+from kgrag.settings import Columns
 
 CLEAN = 'id,category,title,Brand,Size\n1,Shoes,"Café racer, red",Puma,007\n2,Shoes,Samba,Adidas,1.10\n'
 EXPECTED = [
@@ -17,7 +18,7 @@ EXPECTED = [
 def read(path, content=None, encoding=None):
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    rows = list(read_listings([path], encoding))
+    rows = list(read_listings(path, Columns(encoding=encoding)))
     good = [(row.id, row.category, row.title, row.aspects) for row in rows if not isinstance(row, BadRow)]
     return good, {row.line: row.cause for row in rows if isinstance(row, BadRow)}
 
@@ -111,10 +112,10 @@ def test_another_encoding_reads_when_it_is_named(tmp_path, encoding):
     ("name", "content", "message"),
     [
         ("shop.csv", None, "No such file"),
-        ("shop.csv", "name,Brand\nSamba,Adidas\n", 'no header with a "title" column'),
+        ("shop.csv", "shoe,Brand\nSamba,Adidas\n", 'no header with a "title" column'),
         ("shop.csv", CLEAN.encode("utf-16"), "--encoding"),
         ("shop.parquet", "not Parquet", "as Parquet"),
-        ("shop.xml", "<shop/>", "no ending that kgrag reads"),
+        ("shop.xml", "<shop/>", "no product feed"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, name, content, message):

@@ -1,7 +1,7 @@
 import random
 
 from kgrag.linking.learning import learn_lexicon
-from kgrag.ontology.curation import default_curation
+from kgrag.ontology.word_lists import word_lists
 from tests.helpers import counted, listing
 
 COLORS = {"Azul": "Blue", "Negro": "Black", "Rojo": "Red"}
@@ -22,7 +22,7 @@ def test_another_word_for_a_value_is_learnt_and_a_product_line_is_not():
         }
         rows.append(listing(title, **aspects))
     nodes, _, _, sample = counted(rows)
-    lexicon, _ = learn_lexicon(nodes, sample, default_curation())
+    lexicon, _ = learn_lexicon(nodes, sample, word_lists())
     senses = zip(lexicon.sense_forms[lexicon.is_alias], lexicon.senses.indices[lexicon.is_alias], strict=True)
     learnt = {lexicon.forms[form]: nodes.labels[node] for form, node in senses}
     assert learnt == {alias.lower(): value for alias, value in (COLORS | MATERIALS).items()}

@@ -70,6 +70,7 @@ def test_openapi_describes_the_answers_as_they_are(site):
         "note",
         "prompt",
         "dropped",
+        "missing",
     }
 
 

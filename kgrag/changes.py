@@ -1,0 +1,106 @@
+"""The Python interface for making and changing a graph. Each change is a new version, or nothing at all."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kgrag.api import Graph, open
+from kgrag.building import full, partial
+from kgrag.building.inheritance import curation_of, search_log_of
+from kgrag.building.partial import Change
+from kgrag.building.revision import revising
+from kgrag.building.search_log import read_search_log
+from kgrag.curating.checks import checked_curation, unknown_names
+from kgrag.errors import BadRow, InputError
+from kgrag.inventory.files import read_lines
+from kgrag.inventory.sources import sources_in
+from kgrag.ontology.curation import Curation
+from kgrag.ontology.iris import checked_base
+from kgrag.progress import Observer
+from kgrag.settings import ENGINES, Columns, Settings, StrPath
+from kgrag.storage.folder import Version
+
+
+def build(
+    listings: Any,
+    path: StrPath,
+    *,
+    min_count: int = Settings.min_count,
+    min_edge_count: int | None = Settings.min_edge_count,
+    base_iri: str | None = None,
+    seed: int = Settings.seed,
+    ontology: StrPath | None = None,
+    search_log: StrPath | None = None,
+    columns: Columns = Columns(),
+    engine: str = ENGINES[0],
+    observer: Observer | None = None,
+) -> Graph:
+    """Build a graph, and open it.
+
+    `listings` is a file, a folder, a pandas, Polars or Arrow table, an iterable of dicts, or a list of those.
+    A graph that is already at `path` gets a new version, and keeps its base IRI, curation and search log
+    unless others are given. Each row that is skipped is logged as a warning, or goes to the `observer`.
+    """
+    settings, observer = Settings(min_count, min_edge_count, seed=seed), observer or Observer()
+    sources = sources_in(listings, columns)
+    with revising(Path(path), observer, engine) as revision:
+        before = full.newest_readable(revision.root)
+        base = checked_base(base_iri or (before.manifest.settings if before else settings).base_iri)
+        if ontology:
+            curation = checked_curation(Path(ontology), base)
+        else:
+            curation = curation_of(before).under(base) if before else Curation((), base)
+        log = read_search_log(Path(search_log), columns.encoding, revision.skip) if search_log else None
+        full.build(
+            revision, sources, replace(settings, base_iri=base), curation, log or search_log_of(before)
+        )
+        del before  # so that it can be pruned
+    if ontology:
+        for problem in unknown_names(curation, Version(Path(path))).values():
+            observer.warn(problem)
+    return open(path)
+
+
+def update(
+    path: StrPath,
+    listings: Any = (),
+    *,
+    delete: Iterable[str | int] | StrPath = (),
+    columns: Columns = Columns(),
+    engine: str = ENGINES[0],
+    observer: Observer | None = None,
+) -> Change:
+    """Add and replace listings by id, and then remove those in `delete`: ids, or a file of them."""
+    Version(Path(path))
+    sources, deleted = sources_in(listings, columns), _ids(delete, columns.encoding)
+    with revising(Path(path), observer or Observer(), engine) as revision:
+        return partial.update(revision, sources, deleted)
+
+
+def relearn(path: StrPath, *, engine: str = ENGINES[0], observer: Observer | None = None) -> Graph:
+    """A full build from the listings that the graph holds."""
+    Version(Path(path))
+    with revising(Path(path), observer or Observer(), engine) as revision:
+        full.relearn(revision)
+    return open(path)
+
+
+def apply_ontology(path: StrPath, ontology: StrPath, *, observer: Observer | None = None) -> Change:
+    """Make a file, or a folder of them, the graph's whole curation, if it passes the checks."""
+    Version(Path(path))
+    with revising(Path(path), observer or Observer()) as revision:
+        before = Version(revision.root)
+        curation = checked_curation(Path(ontology), before.manifest.settings.base_iri, before)
+        return partial.apply(revision, before, curation, str(ontology))
+
+
+def _ids(given: Iterable[str | int] | StrPath, encoding: str | None) -> list[str]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return [str(id).strip() for id in given]
+    ids = []
+    for line in read_lines(Path(given), encoding):
+        if isinstance(line, BadRow):
+            raise InputError(f"{line}.")
+        ids.append(line.removeprefix('"').removesuffix('"') if line[0] == line[-1] else line)
+    return ids

@@ -1,0 +1,128 @@
+"""Finds what is wrong with a curation before it is applied."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal
+
+from pyoxigraph import NamedNode
+
+from kgrag.answers import Record
+from kgrag.api import paths
+from kgrag.building.inheritance import curation_of
+from kgrag.curating.shapes import violations
+from kgrag.curating.vocabulary import CURATING, misspelt
+from kgrag.curating.wording import template_faults
+from kgrag.errors import InputError
+from kgrag.inventory.cleaning import names_given
+from kgrag.ontology.curation import Curation
+from kgrag.ontology.files import ontology_files
+from kgrag.ontology.iris import abbreviated, iri
+from kgrag.ontology.statements import ASPECT, LEVELS, VALUE, Name
+from kgrag.settings import StrPath
+from kgrag.storage.folder import Version
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem(Record):
+    level: Literal["error", "warning"] = "error"
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def check_ontology(
+    graph: StrPath, ontology: StrPath | None = None, *, templates: StrPath | Iterable[StrPath] = ()
+) -> list[Problem]:
+    """The problems of a curation, and of folders of Jinja rules. With no error, it can be applied."""
+    version = Version(Path(graph))
+    problems = [Problem(message=fault) for fault in template_faults(paths(templates))]
+    if ontology is None:
+        return problems
+    try:
+        curation = Curation.read(Path(ontology), version.manifest.settings.base_iri)
+    except InputError as error:
+        return [Problem(message=str(error)), *problems]
+    return _problems(curation, Path(ontology), version) + problems
+
+
+def checked_curation(path: Path, base: str, version: Version | None = None) -> Curation:
+    """Without a version, its IRIs cannot be looked up."""
+    curation = Curation.read(path, base)
+    if errors := [str(own) for own in _problems(curation, path, version) if own.level == "error"]:
+        raise InputError("\n".join([f"{path} fails its checks, so nothing was changed.", *errors]))
+    return curation
+
+
+def unknown_names(curation: Curation, version: Version) -> dict[Name, str]:
+    """A message for each name that no listing has, and that the curation does not bring about either."""
+    edits, named = curation.edits, set(curation.names.values())
+    wanted = {edits.resolve(name[:1]) for name in named}
+    given: set[Name] = {(shelf.key,) for shelf in version.manifest.shelves}
+    for shelf in version.manifest.shelves:
+        if edits.resolve((shelf.key,)) in wanted:
+            given |= names_given(version.path / shelf.folder, shelf.key)
+    categories = {edits.resolve((shelf.key,)) for shelf in version.manifest.shelves}
+    given |= {own[:level] for own in edits.declared if own[:1] in categories for level in LEVELS}
+    known, spelled = set(map(edits.resolve, given)), {edits.unmerged(name) for name in given}
+    merged_away = {own.subject for own in curation.said if own.predicate == "owl:sameAs"}
+    messages = {}
+    for name in sorted(named):
+        is_lost = (
+            name in merged_away and edits.unmerged(name) not in spelled and edits.unmerged(name) not in known
+        )
+        if edits.resolve(name) not in known or is_lost:
+            level = next(at for at in LEVELS if at == len(name) or edits.resolve(name[:at]) not in known)
+            parent = edits.resolve(name[: level - 1])
+            siblings = [own[-1] for own in known if own[:-1] == parent]
+            close = get_close_matches(name[level - 1], siblings, 1)
+            kind = ("category", "aspect", "value")[level - 1]
+            advice = f" Did you mean <{iri('', *parent, *close, *name[level:])}>?" if close else ""
+            if level == VALUE and len(parent) == ASPECT:
+                advice += " A new value needs `a kg:AspectValue` and a skos:prefLabel."
+            messages[name] = f"<{iri('', *name)}> names no {kind} that a listing has.{advice}"
+    return messages
+
+
+def _problems(curation: Curation, path: Path, version: Version | None) -> list[Problem]:
+    errors = [*misspelt(curation.triples), *_strangers(curation), *curation.conflicts, *violations(curation)]
+    warnings: list[str] = []
+    if version:
+        # What was right when it was applied may since have sold out. It waits for its listings to come back.
+        applied = set(curation_of(version).names.values())
+        for name, message in unknown_names(curation, version).items():
+            (warnings if name in applied else errors).append(message)
+    lines = [
+        (f"{file}:{number}", line)
+        for file in ontology_files(path)
+        for number, line in enumerate(file.read_text("utf-8-sig").splitlines(), 1)
+        if not line.lstrip().startswith("#")
+    ]
+    return [
+        *(Problem(message=f"{_place(own, lines) or path}: {own}") for own in dict.fromkeys(errors)),
+        *(Problem(level="warning", message=f"{_place(own, lines) or path}: {own}") for own in warnings),
+    ]
+
+
+def _strangers(curation: Curation) -> Iterator[str]:
+    """Edits of things that are not the graph's, most often for a wrong @base."""
+    for triple in curation.triples:
+        subject, predicate = triple.subject, abbreviated(triple.predicate.value)
+        is_known = isinstance(subject, NamedNode) and (
+            subject in curation.names or abbreviated(subject.value) != subject.value
+        )
+        if predicate in CURATING and not is_known:
+            yield f"{subject} is no category, aspect or value. This graph's IRIs start with {curation.base}"
+
+
+def _place(message: str, lines: list[tuple[str, str]]) -> str | None:
+    """RDF keeps no line numbers, so this is the first line with the term that a message starts with."""
+    term = re.sub(r'^[<"]|[>"]$', "", message.split()[0])
+    for tail in (term, term.rpartition(":")[2]):
+        pattern = re.compile(rf"{re.escape(tail)}(?![\w/])")
+        if place := next((place for place, line in lines if pattern.search(line)), None):
+            return place
+    return None

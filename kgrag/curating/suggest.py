@@ -1,0 +1,168 @@
+"""Proposes edits, each with its evidence. It applies nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from kgrag.answering.catalogue import Catalogue
+from kgrag.answers import Record
+from kgrag.context.templates import Templates
+from kgrag.curating.aspect_merges import aspect_merges
+from kgrag.curating.suggestion import Suggestion, quoted, triple
+from kgrag.curating.value_merges import value_merges
+from kgrag.graph.model import Nodes
+from kgrag.inventory.layouts.tables import is_aspect_name
+from kgrag.linking.mentions import Place
+from kgrag.ranking.evidence import Evidence
+from kgrag.settings import SUGGESTIONS, StrPath, require_at_least
+from kgrag.storage.folder import Version
+from kgrag.text.inflection import same_name
+from kgrag.text.tokens import tokenize
+from kgrag.text.units import UNITS
+
+PROSE_FROM = 15
+"""Words."""
+MOSTLY = 0.6
+_ADDRESS_OR_PRICE = re.compile(r"https?:|www\.|[$€£]\s?\d")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suggestions(Record):
+    suggestions: list[Suggestion]
+    turtle: str
+    """All of them, as a file to review."""
+
+
+def suggest_ontology(graph: StrPath, *, category: str | None = None, limit: int = SUGGESTIONS) -> Suggestions:
+    """Merges, units, aliases and junk, those that affect most listings first."""
+    require_at_least(1, limit=limit)
+    version, templates = Version(Path(graph)), Templates()
+    catalogue = Catalogue(version.path, version.manifest, templates)
+    found = [] if category else list(_category_merges(catalogue))
+    for own in [catalogue.named(category)] if category else catalogue:
+        nodes, evidence = own.nodes, own.evidence
+        found += [*aspect_merges(nodes, evidence.sample, own.word_lists), *value_merges(evidence)]
+        found += [*_units(nodes), *_junk(nodes), *_aliases(evidence)]
+    best = _compatible(sorted(found, key=lambda own: -own.listings))[:limit]
+    base = version.manifest.settings.base_iri
+    turtle = templates.render("ontology/suggestions.ttl.jinja", base=base, suggestions=best)
+    return Suggestions(suggestions=best, turtle=turtle + "\n")
+
+
+def _compatible(best_first: list[Suggestion]) -> list[Suggestion]:
+    """One about each thing, and none inside what is merged or ignored, so that all can be applied."""
+    moved = {_subject(own) for own in best_first if own.kind in ("merge", "junk")}
+    taken: dict[str, Suggestion] = {}
+    for own in sorted(best_first, key=lambda own: own.kind != "merge"):
+        if _subject(own).rpartition("/")[0] not in moved:
+            taken.setdefault(own.turtle if own.kind == "alias" else _subject(own), own)
+    return sorted(taken.values(), key=lambda own: -own.listings)
+
+
+def _subject(suggestion: Suggestion) -> str:
+    return suggestion.turtle.split()[0].strip("<>")
+
+
+def _category_merges(catalogue: Catalogue) -> Iterator[Suggestion]:
+    entries = catalogue.manifest.categories
+    for at, own in enumerate(entries):
+        alike = (
+            other
+            for other in entries[:at]
+            if other.key[:3] == own.key[:3] and same_name(own.label, other.label)
+        )
+        if other := next(alike, None):
+            yield Suggestion(
+                kind="merge",
+                summary=f"The category {quoted(own.label)} is {quoted(other.label)}.",
+                evidence="One name is the other's plural.",
+                listings=own.listings,
+                turtle=triple((own.key,), "owl:sameAs", (other.key,)),
+            )
+
+
+def _units(nodes: Nodes) -> Iterator[Suggestion]:
+    """Aspects in which some sellers write "128 GB" and others just "128"."""
+    for aspect, name in enumerate(nodes.aspect_names):
+        counts = {nodes.keys[node]: int(nodes.counts[node]) for node in nodes.values_of(aspect)}
+        units, spelled = Counter[str](), dict[str, str]()
+        for node in nodes.values_of(aspect):
+            if (own := re.fullmatch(r"[\d.]+(\D+)", nodes.keys[node])) and own[1] in UNITS:
+                units[own[1]] += counts[nodes.keys[node]]
+                if written := re.search(rf"(?i){own[1]}$", nodes.labels[node]):
+                    spelled.setdefault(own[1], written[0])
+        for unit, listings in units.most_common(1):
+            bare = {key: count for key, count in counts.items() if re.fullmatch(r"[\d.]+", key)}
+            matched = sum(count for key, count in bare.items() if key + unit in counts)
+            if listings >= 0.9 * units.total() and matched and matched >= MOSTLY * sum(bare.values()):
+                yield Suggestion(
+                    kind="unit",
+                    summary=(
+                        f"In {nodes.category}, a bare number in {quoted(nodes.aspect_labels[aspect])} "
+                        f"is in {spelled.get(unit, unit)}."
+                    ),
+                    evidence=(
+                        f"{listings} listings write that unit, "
+                        f"and {matched} give one of their numbers without it."
+                    ),
+                    listings=sum(bare.values()),
+                    turtle=triple(name, "kg:unit", spelled.get(unit, unit)),
+                )
+
+
+def _junk(nodes: Nodes) -> Iterator[Suggestion]:
+    for aspect, label in enumerate(nodes.aspect_labels):
+        values = nodes.values_of(aspect)
+        junk = [node for node in values if _is_junk(nodes.labels[node])]
+        share = nodes.counts[junk].sum() / max(nodes.counts[values.start : values.stop].sum(), 1)
+        if not is_aspect_name(label) or (share >= 0.9 and len(junk) > 1):
+            yield Suggestion(
+                kind="junk",
+                summary=f"In {nodes.category}, ignore the aspect {quoted(label)}.",
+                evidence=(
+                    "It holds prose, links or terms of sale, "
+                    f"such as {quoted(nodes.labels[(junk or values)[0]])}."
+                ),
+                listings=int(nodes.aspect_counts[aspect]),
+                turtle=triple(nodes.aspect_names[aspect], "owl:deprecated", True),
+            )
+            continue
+        for node in junk:
+            yield Suggestion(
+                kind="junk",
+                summary=f"In {nodes.category}, ignore {label} {quoted(nodes.labels[node])}.",
+                evidence="It is prose, a link or a price.",
+                listings=int(nodes.counts[node]),
+                turtle=triple(nodes.name(node), "owl:deprecated", True),
+            )
+
+
+def _is_junk(label: str) -> bool:
+    """A long list of specifications has digits and commas all through, and prose does not."""
+    words = label.split()
+    is_prose = len(words) >= PROSE_FROM and sum(
+        word.isalpha() and word.islower() for word in words
+    ) > MOSTLY * len(words)
+    return is_prose or bool(_ADDRESS_OR_PRICE.match(label))
+
+
+def _aliases(evidence: Evidence) -> Iterator[Suggestion]:
+    """Words that titles use for a value. They link already, but only for as long as the statistics hold."""
+    nodes, lexicon, counts = evidence.nodes, evidence.lexicon, evidence.reliability
+    for sense in lexicon.is_alias.nonzero()[0].tolist():
+        node, form = int(lexicon.senses.indices[sense]), lexicon.forms[lexicon.sense_forms[sense]]
+        right, given = (int(own[sense, Place.ALONE]) for own in (counts.right, counts.given))
+        is_part = form in tokenize(nodes.labels[node]).words
+        if right and not is_part and nodes.find(int(nodes.aspects[node]), form) is None:
+            yield Suggestion(
+                kind="alias",
+                summary=(
+                    f"In {nodes.category}, {quoted(form)} means "
+                    f"{nodes.aspect_label(node)} {quoted(nodes.labels[node])}."
+                ),
+                evidence=f"Of {given} listings with that word that give the aspect, {right} have this value.",
+                listings=right,
+                turtle=triple(nodes.name(node), "skos:altLabel", form),
+            )

@@ -1,0 +1,1 @@
+"""For a catalogue manager: fills the gaps in an export, and finds its mistakes."""

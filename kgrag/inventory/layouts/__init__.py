@@ -1,0 +1,1 @@
+"""How each platform lays out its products: small mappings onto one reader."""

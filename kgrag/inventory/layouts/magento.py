@@ -1,0 +1,63 @@
+"""Magento's product CSV."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar
+
+from kgrag.inventory.layouts.layout import Layout, Pairs, Part, split
+from kgrag.inventory.layouts.tables import is_aspect_name
+from kgrag.inventory.rows import Row
+
+# A value may hold commas, and is quoted in an export with "Fields Enclosure".
+_ATTRIBUTE = re.compile(r'(\w+)=("(?:[^"]|"")*"(?:\|"(?:[^"]|"")*")*|.*?)(?=,\w+=|$)', re.DOTALL)
+_SETTINGS = re.compile(
+    r"has_options|required_options|quantity_and_stock_status|sku|new|sale|gift_\w+|(price|sku|weight|shipment)_type|is_returnable"
+)
+
+
+class Magento(Layout):
+    """Its product_type is "simple" or "configurable", so the category comes from the category tree."""
+
+    name = "a Magento product CSV"
+    titles, ids, categories = ("name",), ("sku",), ("categories", "attribute set code")
+    aspects: ClassVar = {
+        name: name.capitalize()
+        for name in ("brand", "manufacturer", "color", "size", "material", "country of manufacture")
+    }
+    composite = "additional attributes|configurable variations"
+
+    @classmethod
+    def recognises(cls, names: set[str]) -> bool:
+        own = {"attribute set code", "additional attributes", "configurable variations", "store view code"}
+        return "sku" in names and not own.isdisjoint(names)
+
+    def parts(self, row: Row) -> Iterator[Part]:
+        listing, sku = self.listing(row), self.text(row, "sku") or None
+        children = re.findall(r"(?:^|[|,])sku=([^,|]+)", self.text(row, "configurable variations"))
+        if self.text(
+            row, "store view code"
+        ):  # a translation, which stands only if the product has no other row
+            listing = replace(listing, aspects={})
+        yield Part(listing, sku, children, is_head=bool(listing.title))
+
+    def category(self, row: Row) -> str:
+        """The last step of the deepest path. The first step is the shop's root."""
+        paths = [own.split("/") for own in self.text(row, self.categories[0]).split(",")]
+        deepest = max(paths, key=len)
+        is_root = deepest[-1].strip().casefold() in ("", "default category")
+        return self.text(row, *self.categories[1:]) if is_root else deepest[-1].strip()
+
+    def more_aspects(self, row: Row) -> Pairs:
+        variations = split(row.get("configurable variations"), "|")
+        for name, value in (
+            own
+            for text in (self.text(row, "additional attributes"), *variations)
+            for own in _ATTRIBUTE.findall(text)
+        ):
+            if is_aspect_name(name) and not _SETTINGS.fullmatch(name):
+                yield name.replace("_", " ").capitalize(), [_unquoted(own) for own in value.split("|")]
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1].replace('""', '"') if len(value) > 1 and value[0] == value[-1] == '"' else value

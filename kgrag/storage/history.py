@@ -1,0 +1,71 @@
+"""Lists a graph's versions, switches among them, and checks them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kgrag.answers import Record
+from kgrag.errors import GraphError, InputError
+from kgrag.settings import StrPath
+from kgrag.storage import checksums
+from kgrag.storage.folder import Version, current_number, point_at, version_numbers, version_path
+from kgrag.storage.writing import sole_writer
+
+
+@dataclass(frozen=True, kw_only=True)
+class VersionInfo(Record):
+    version: int
+    is_current: bool
+    built: str = ""
+    action: str
+    """What made it, or else why it cannot be read."""
+    listings: int = 0
+    nodes: int = 0
+
+
+def versions(graph: StrPath) -> list[VersionInfo]:
+    """The versions that a graph keeps, oldest first."""
+    root = Path(graph)
+    current, found = current_number(root), []
+    for number in version_numbers(root):
+        try:
+            own = Version(root, number).manifest
+        except GraphError as error:
+            found.append(VersionInfo(version=number, is_current=number == current, action=str(error)))
+            continue
+        listings, nodes = (sum(getattr(c, name) for c in own.categories) for name in ("listings", "nodes"))
+        action = " ".join([own.action, *own.sources])
+        found.append(
+            VersionInfo(
+                version=number,
+                is_current=number == current,
+                built=own.built,
+                action=action,
+                listings=listings,
+                nodes=nodes,
+            )
+        )
+    return found
+
+
+def rollback(graph: StrPath, number: int | None = None) -> int:
+    """Make a kept version current, by default the one before. Later ones stay, so this can be undone."""
+    root = Path(graph)
+    if not version_numbers(root):
+        current_number(root)
+    with sole_writer(root):
+        kept = version_numbers(root)
+        if number is None:
+            number = max((own for own in kept if own < current_number(root)), default=None)
+        if number is None or number not in kept:
+            wanted = "earlier version" if number is None else f"version {number}"
+            raise InputError(f"{root} has no {wanted}. It has: {', '.join(map(str, kept))}.")
+        for fault in checksums.faults(version_path(root, number)):
+            raise GraphError(f"{fault} Version {number} cannot be used.")
+        point_at(root, number)
+    return number
+
+
+def verify(graph: StrPath) -> list[str]:
+    """Every fault in the files of the current version."""
+    path = version_path(Path(graph), current_number(Path(graph)))
+    return list(checksums.faults(path)) if path.is_dir() else [f"{path} is missing."]
