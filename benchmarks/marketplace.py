@@ -2,9 +2,9 @@
 
     python benchmarks/marketplace.py 1000000 listings.jsonl
 
-Categories, brands and models are all skewed, with a long tail of models. A model decides its brand, series and
-specifications, and comes in a few colours and sizes. Sellers leave a tenth of the aspects out, and get one value
-in 500 wrong. The catalogue is the same whatever the number of listings.
+Categories, brands and models are all skewed, with a long tail of models. A model decides its brand, series
+and specifications, and comes in a few colours and sizes. Sellers leave a tenth of the aspects out, and get
+one value in 500 wrong. The catalogue is the same whatever the number of listings.
 """
 
 import json
@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 CATEGORIES = 200
-MODELS = 2_000
+MODELS = 1_100
 SIZES = {"Brand": 60, "Series": 150, "Material": 12, "Type": 10, "Capacity": 14, "Color": 24, "Size": 16}
 IN_TITLE = {"Brand": 1, "Series": 0.7, "Model": 0.95, "Type": 0.5, "Capacity": 0.5, "Color": 0.6, "Size": 0.4}
 CHATTER = ["", "", "", " New", " Excellent", " with box", " Free shipping", " Genuine"]

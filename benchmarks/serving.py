@@ -63,7 +63,13 @@ async def load(call: Call, seconds: float, clients: int = CLIENTS) -> dict[str, 
 
     await asyncio.gather(*(client() for _ in range(clients)))
     median, p95 = np.percentile(latencies, [50, 95]).round(2)
-    return {"requests": len(latencies), "errors": errors, "median_ms": median, "p95_ms": p95}
+    return {
+        "requests": len(latencies),
+        "errors": errors,
+        "mean_ms": round(np.mean(latencies), 2),
+        "median_ms": median,
+        "p95_ms": p95,
+    }
 
 
 async def run(graph: kgrag.Graph, titles: list[str], minutes: int) -> None:
@@ -86,8 +92,12 @@ async def run(graph: kgrag.Graph, titles: list[str], minutes: int) -> None:
         def extract() -> tuple[str, str]:
             return f"{own}/api/extract", json.dumps({"title": chance.choice(titles)})
 
-        def neighbours(url: str, nodes: list[str]) -> Call:
-            return lambda: (f"{url}/sparql", template.replace("<{}>", f"<{chance.choice(nodes)}>"))
+        def neighbours(url: str, nodes: list[str], is_new: bool = True) -> Call:
+            """A comment makes each query new, so that kgrag's cache of results cannot answer it."""
+            return lambda: (
+                f"{url}/sparql",
+                template.replace("<{}>", f"<{chance.choice(nodes)}>") + f"# {chance.random() * is_new}",
+            )
 
         def report(name: str, figures: dict[str, float]) -> None:
             sizes = [each.memory_info().rss for each in (process, *process.children())]
@@ -108,6 +118,11 @@ async def run(graph: kgrag.Graph, titles: list[str], minutes: int) -> None:
                         f"neighbours of a random {name}, {clients} clients, {program}",
                         await load(neighbours(url, nodes), 5, clients),
                     )
+        for program, url in (("kgrag", own), ("oxigraph", other)):
+            report(
+                f"the same, as repeated queries, {program}",
+                await load(neighbours(url, sorted(set(named)), False), 5),
+            )
         mixed = [extract, extract, neighbours(own, sorted(set(named)))]
         for minute in range(minutes):
             report(f"mixed, minute {minute + 1}", await load(lambda: chance.choice(mixed)(), 60))

@@ -1,7 +1,8 @@
 """What the tasks return. `to_dict` gives what `--json` prints."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from functools import cache
+from typing import Any, Literal, cast
 
 NOTHING_KNOWN = "The graph knows nothing about this text."
 
@@ -12,20 +13,28 @@ class Record:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain values. Optional ones that are unset are left out."""
-        shown = ((item, getattr(self, item.name)) for item in fields(self) if item.repr)
+        own = vars(self)
         return {
-            item.name: _plain(value) for item, value in shown if value is not None or item.default is not None
+            name: value if type(value) in _SCALARS else _plain(value)
+            for name, is_optional in _shown_fields(cast(Any, type(self)))
+            if (value := own[name]) is not None or not is_optional
         }
 
 
+_SCALARS = (str, int, float, bool)
+
+
+@cache
+def _shown_fields(kind: Any) -> list[tuple[str, bool]]:
+    return [(item.name, item.default is None) for item in fields(kind) if item.repr]
+
+
 def _plain(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
     if isinstance(value, Record):
         return value.to_dict()
-    return value
+    if isinstance(value, list | tuple):
+        return [item if type(item) in _SCALARS else _plain(item) for item in value]
+    return {name: _plain(item) for name, item in value.items()} if isinstance(value, dict) else value
 
 
 @dataclass(frozen=True, kw_only=True)

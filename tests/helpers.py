@@ -10,6 +10,7 @@ from kgrag.graph.recipe import Recipe
 from kgrag.inventory.arrivals import spool
 from kgrag.inventory.listings import Listing
 from kgrag.inventory.shelves import shelve
+from kgrag.ontology.iris import PREFIXES
 from kgrag.settings import Settings
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -60,3 +61,32 @@ def select(graph, query):
 
 def linked(graph, text, **options):
     return [(node.aspect, node.value) for node in graph.context(text, **options).linked]
+
+
+def curation(folder, turtle):
+    """A file with these edits, under the usual prefixes."""
+    path = folder / "curation.ttl"
+    path.write_text("".join(f"@prefix {name}: <{iri}> . " for name, iri in PREFIXES.items()) + "\n" + turtle)
+    return path
+
+
+def quads_of(graph):
+    """Every node, count, weight and label in the store."""
+    return set(select(graph, "SELECT ?g ?s ?p ?o { GRAPH ?g { ?s ?p ?o } }"))
+
+
+def random_listing(chance, id):
+    """From so few values, in so many spellings, that counts and labels keep changing hands."""
+    spellings = {
+        "Brand": ["Fuji", "FUJI", "Fujifilm", "Canon", "canon", "Sony", "N/A"],
+        chance.choice(["Color", "Colour", "COLOR"]): ["Navy", "Blue", "Red", "Red, Blue"],
+        "Storage": ["128", "128GB", "128 GB", "64 GB"],
+    }
+    aspects = {name: chance.sample(own, chance.choice([0, 1, 1, 2])) for name, own in spellings.items()}
+    title = " ".join(["Item", *(value for values in aspects.values() for value in values)])
+    return {
+        "id": str(id),
+        "title": title,
+        "category": chance.choice(["Cams", "CAMS", "Cameras", "Lenses"]),
+        "aspects": aspects,
+    }

@@ -25,7 +25,7 @@ class Catalogue:
     """Opens each category when it is first asked for."""
 
     def __init__(self, version: Path, manifest: Manifest, templates: Templates) -> None:
-        self._version, self.manifest = version, manifest
+        self.path, self.manifest = version, manifest
         self._numbers = {
             key: number
             for number, own in enumerate(manifest.categories)
@@ -65,8 +65,8 @@ class Catalogue:
 
     @cached_property
     def store(self) -> Store:
-        return open_store(self._version / STORE)
+        return open_store(self.path / STORE)
 
     @cached_property
     def router(self) -> Router:
-        return load(Router, self._version)
+        return load(Router, self.path)

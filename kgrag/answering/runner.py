@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from kgrag.answering.catalogue import Catalogue
 from kgrag.answering.category import Category
 from kgrag.answering.consultation import Consultation
+from kgrag.answering.helpers import Helpers
 from kgrag.answering.prompts import Answered
 from kgrag.answering.tasks import Ask, ModelTask, Task
 from kgrag.answers import NOTHING_KNOWN, Answer
@@ -15,10 +18,11 @@ from kgrag.context.templates import Templates
 from kgrag.errors import BadRow, InputError, KgragError, ModelError
 from kgrag.llm.client import Client
 from kgrag.settings import SMALL_CATEGORY, Prompting
+from kgrag.storage.manifest import Manifest
 from kgrag.tasks.request import Input, Request
 from kgrag.tasks.subject import Subject
 
-CHUNK = 512
+CHUNK = 256
 CHUNK_WITH_MODEL = 128
 
 
@@ -27,6 +31,7 @@ class Runner:
 
     def __init__(self, catalogue: Catalogue, templates: Templates, client: Client | None) -> None:
         self._catalogue, self._templates, self.client = catalogue, templates, client
+        self._helpers = Helpers()
 
     def run(
         self, task: Task[Any], inputs: Iterable[Input | BadRow], shared: Request, prompting: Prompting
@@ -43,23 +48,30 @@ class Runner:
         consultation = None
         if isinstance(task, ModelTask) and (self.client or prompting.show_prompt):
             consultation = Consultation(task, prompting, self._templates, self.client)
-        remaining = iter(inputs)
-        while chunk := list(islice(remaining, CHUNK_WITH_MODEL if self.client else CHUNK)):
-            answered = self._answered(task, chunk, shared)
-            if consultation:
-                yield from consultation.answers(answered)
-            else:
-                yield from (own.answer if isinstance(own, Answered) else own for own in answered)
+        requests = (_request(shared, given, task) for given in inputs)
+        chunks = iter(lambda: list(islice(requests, CHUNK_WITH_MODEL if self.client else CHUNK)), [])
+        if consultation:
+            for chunk in chunks:
+                yield from consultation.answers(self._answered(task, chunk))
+        else:
+            there = partial(
+                _answers_elsewhere, self._catalogue.path, tuple(self._templates.folders[:-1]), task
+            )
+            yield from self._helpers.map(partial(self.answers, task), there, chunks)
+
+    def answers(self, task: Task[Any], requests: Sequence[Request | InputError]) -> list[Answer | InputError]:
+        return [own.answer if isinstance(own, Answered) else own for own in self._answered(task, requests)]
 
     def _answered(
-        self, task: Task[Any], inputs: Sequence[Input | BadRow], shared: Request
+        self, task: Task[Any], requests: Sequence[Request | InputError]
     ) -> list[Answered | InputError]:
         """The graph's own answers. The inputs of one category are answered together."""
         answered: dict[int, Answered | InputError] = {}
         groups: dict[Category, dict[int, Subject]] = defaultdict(dict)
-        for at, given in enumerate(inputs):
+        for at, request in enumerate(requests):
             try:
-                request = shared.filled(given, task.text_fields)
+                if isinstance(request, InputError):
+                    raise request
                 if category := self._catalogue.category_for(request):
                     groups[category][at] = category.subject(request)
                 else:
@@ -68,14 +80,14 @@ class Runner:
             except InputError as error:
                 answered[at] = error
         for category, subjects in groups.items():
-            answers = self._answers(task, category, list(subjects.values()))
+            answers = self._widened(task, category, list(subjects.values()))
             for (at, subject), answer in zip(subjects.items(), answers, strict=True):
                 answered[at] = (
                     answer if isinstance(answer, InputError) else Answered(category, subject, answer)
                 )
-        return [answered[at] for at in range(len(inputs))]
+        return [answered[at] for at in range(len(requests))]
 
-    def _answers(self, task: Task[Any], category: Category, subjects: list[Subject]) -> Iterable[Any]:
+    def _widened(self, task: Task[Any], category: Category, subjects: list[Subject]) -> Iterable[Any]:
         answers = task.answer_all(category, subjects)
         is_small = task.draws_on_whole_shop and category.nodes.listings < SMALL_CATEGORY
         if not is_small or not (shop := self._catalogue.whole_shop):
@@ -85,3 +97,23 @@ class Runner:
             own if isinstance(own, InputError) else task.widened(own, more, category)
             for own, more in zip(answers, wider, strict=True)
         ]
+
+
+def _request(shared: Request, given: Input | BadRow, task: Task[Any]) -> Request | InputError:
+    try:
+        return shared.filled(given, task.text_fields)
+    except InputError as error:
+        return error
+
+
+def _answers_elsewhere(
+    version: Path, templates: tuple[Path, ...], task: Task[Any], requests: Sequence[Request | InputError]
+) -> list[Answer | InputError]:
+    """What a helper process runs."""
+    return _runner(version, templates, version.stat().st_ctime_ns).answers(task, requests)
+
+
+@lru_cache(maxsize=1)
+def _runner(version: Path, folders: tuple[Path, ...], _stamp: int) -> Runner:
+    templates = Templates(folders)
+    return Runner(Catalogue(version, Manifest.read(version), templates), templates, None)

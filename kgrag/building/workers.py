@@ -1,21 +1,16 @@
 """Where a build's jobs run."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-import loky
-
 from kgrag.errors import GraphError
-from kgrag.imports import import_alone
-from kgrag.lifetime import live_with_parent
+from kgrag.processes import cores, new_pool
 from kgrag.progress import Observer
 
 Result = TypeVar("Result")
-MOST_WORKERS = 8
-IDLE_SECONDS = 20
+_spare: list[Any] = []
 
 
 class Crew:
@@ -41,18 +36,10 @@ def results(futures: Sequence[Future[Result]]) -> list[Result]:
 
 @contextmanager
 def local_crew(observer: Observer) -> Iterator[Crew]:
-    """Worker processes that are killed if the block fails. With loky, a user's script needs no main guard."""
-    pool = loky.get_reusable_executor(
-        max_workers=min(loky.cpu_count(), MOST_WORKERS),
-        timeout=IDLE_SECONDS,
-        env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-        initializer=_prepare,
-    )
+    """Worker processes that are killed if the block fails, and else wait a while for the next build."""
+    pool = _spare.pop() if _spare else new_pool(cores())
     try:
-        with warnings.catch_warnings():
-            # loky replaces a worker that a job has left large. That is welcome, and no news to the user.
-            warnings.filterwarnings("ignore", "A worker (was restarted|stopped)")
-            yield Crew(pool, observer)
+        yield Crew(pool, observer)
     except BaseException as error:
         pool.shutdown(kill_workers=True)
         if isinstance(error, BrokenExecutor):
@@ -60,8 +47,4 @@ def local_crew(observer: Observer) -> Iterator[Crew]:
                 "A worker process died, most likely for lack of memory. Try a higher --min-count."
             ) from error
         raise
-
-
-def _prepare() -> None:
-    live_with_parent()
-    import_alone("spacy", "lightgbm", "kgrag.building.jobs")
+    _spare.append(pool)

@@ -11,6 +11,7 @@ from kgrag.cli.options import AsJson, ColumnOptions, GraphPath
 from kgrag.cli.output import progress, show, show_json, table
 from kgrag.cli.summaries import counted
 from kgrag.output import replacing
+from kgrag.processes import import_alone
 from kgrag.settings import FINDINGS, LIKELY, SURE
 
 Listings = Annotated[
@@ -45,6 +46,7 @@ def enrich(
 
     Example: kgrag enrich shop.kg products.csv -o enriched.csv
     """
+    import_alone("spacy", "lightgbm")
     with progress() as observer:
         done = kgrag.enrich(
             graph,
@@ -89,6 +91,7 @@ def audit(
     from kgrag.enriching.audit import Finding
     from kgrag.enriching.sheets import write_sheet
 
+    import_alone("spacy", "lightgbm")
     with progress() as observer:
         found = kgrag.audit(
             graph,

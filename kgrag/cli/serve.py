@@ -7,6 +7,7 @@ from typer import Option
 import kgrag
 from kgrag.cli.options import GraphPath, ModelOptions, TemplateFolders
 from kgrag.cli.output import tell
+from kgrag.processes import import_alone
 from kgrag.settings import Serving
 
 
@@ -38,6 +39,7 @@ def serve(
     """
     limits = (query_timeout, query_memory, max_result)
     serving = Serving(host, port, token, allow_origin or (), allow_host or (), *limits)
+    import_alone("spacy", "lightgbm")
     kgrag.serve(
         kgrag.open(graph, model.chosen(), templates=templates or ()),
         serving,

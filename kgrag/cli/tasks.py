@@ -18,6 +18,7 @@ from kgrag.cli.options import (
 from kgrag.cli.output import show, show_json, tell
 from kgrag.cli.views import show_answer
 from kgrag.errors import InputError
+from kgrag.processes import import_alone
 from kgrag.settings import CONTEXT_TOKENS, MAX_TITLE_LENGTH, REWRITES
 
 Text = Annotated[str | None, Argument(help="The text, unless --input is given.", show_default=False)]
@@ -144,6 +145,7 @@ def _run(
 
     if (text is None) == (inputs.input is None):
         raise InputError("Give either a text or --input FILE.")
+    import_alone("spacy", *["lightgbm"] * (task in ("extract", "ask")))
     graph = kgrag.open(path, model.chosen(), templates=inputs.templates or ())
     rows = read_inputs(inputs.input, inputs.encoding) if inputs.input else [text or ""]
     answers = graph.stream(task, rows, category=inputs.category, known=inputs.known_aspects(), **options)

@@ -154,7 +154,7 @@ def _by_other_values(subject: Subject, given: Given, aspect: int, evidence: Evid
             alike = int(together[neighbours == given.node].sum())
             said = f"in {most} of {total} other listings with {other.name} {other.value}"
             if node != given.node and not alike:
-                yield _Witness(nodes.labels[node], node, most / (total + 1), said)
+                yield _Witness(nodes.labels[node], node, most / (total + 2), said)
             elif alike and given.node is not None:
                 lift = alike / (total + 1) - counts.node_counts[given.node] / counts.aspect_counts[aspect]
                 yield _Witness(given.value, given.node, max(float(lift), 0), said)

@@ -33,7 +33,11 @@ class Edits:
             edits.units.update(
                 {edits.resolve(s.subject): tidy(s.text) for s in own if s.predicate == "kg:unit"}
             )
-        mined = {statement.subject for statement in said if statement.predicate == "kg:count"}
+        mined = {
+            statement.subject
+            for statement in said
+            if statement.predicate == "kg:count" and statement.text != "0"
+        }
         edits.statements.extend(sorted({own for s in said for own in edits._resolved(s, mined, conflicts)}))
         return edits
 

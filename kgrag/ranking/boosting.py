@@ -1,14 +1,16 @@
 """Fits the ranker's trees to answers that have been marked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 
 import lightgbm
 import numpy as np
 
-from kgrag.arrays import Bools, Floats, Ints
-from kgrag.ranking.ranker import Problem, Ranker, chance_of
+from kgrag.arrays import Bools, Ints
+from kgrag.ranking.ranker import Problem, Ranker
 
 ROUNDS = 200
+PARTS_SCORED = 8
 _TREES = {
     "objective": "binary",
     "learning_rate": 0.1,
@@ -48,25 +50,21 @@ def fit_ranker(marked: list[Marked], seed: int) -> Ranker:
     slot = np.concatenate(
         [part.slot_of_value + offset for part, offset in zip(marked, offsets, strict=False)]
     )
-    right, given, checks, scored = (
-        np.concatenate([getattr(part, name) for part in marked])
-        for name in ("right", "given", "checks", "scored")
+    right, given, checks = (
+        np.concatenate([getattr(part, name) for part in marked]) for name in ("right", "given", "checks")
     )
     values, slots = _joined([part.values for part in marked]), _joined([part.slots for part in marked])
-    value_trees, sure = _boost(values, right, given[slot], checks[slot], seed)
-    slot_trees, usual = _boost(slots, given, np.ones_like(given), checks, seed)
-    chance = (sure * usual[slot])[scored[slot]]
-    return Ranker(
-        value_trees, slot_trees, _best_threshold(chance, right[scored[slot]], sum(p.wanted for p in marked))
-    )
+    value_trees = _boost(values, right, given[slot], checks[slot], seed)
+    ranker = Ranker(value_trees, _boost(slots, given, np.ones_like(given), checks, seed))
+    return replace(ranker, threshold=_best_threshold(ranker, marked[:: ceil(len(marked) / PARTS_SCORED)]))
 
 
 def _joined(problems: list[Problem]) -> Problem:
     return Problem(np.vstack([p.features for p in problems]), np.concatenate([p.rule for p in problems]))
 
 
-def _boost(problem: Problem, truth: Bools, used: Bools, checks: Bools, seed: int) -> tuple[str, Floats]:
-    """Trees that correct the rule, and every row's chance."""
+def _boost(problem: Problem, truth: Bools, used: Bools, checks: Bools, seed: int) -> str:
+    """Trees that correct the rule."""
 
     def dataset(rows: Bools) -> lightgbm.Dataset:
         return lightgbm.Dataset(
@@ -74,7 +72,7 @@ def _boost(problem: Problem, truth: Bools, used: Bools, checks: Bools, seed: int
         )
 
     if not (used & checks).any() or len(np.unique(truth[used & ~checks])) < 2:
-        return "", chance_of(problem.rule)
+        return ""
     booster = lightgbm.train(
         {**_TREES, "seed": seed},
         dataset(used & ~checks),
@@ -82,12 +80,15 @@ def _boost(problem: Problem, truth: Bools, used: Bools, checks: Bools, seed: int
         valid_sets=[dataset(used & checks)],
         callbacks=[lightgbm.early_stopping(15, verbose=False, min_delta=1e-4)],
     )
-    correction = np.asarray(booster.predict(problem.features, raw_score=True, num_threads=1))
-    return booster.model_to_string(), chance_of(problem.rule + correction)
+    return booster.model_to_string()
 
 
-def _best_threshold(chance: Floats, right: Bools, wanted: float) -> float:
+def _best_threshold(ranker: Ranker, marked: list[Marked]) -> float:
     """With calibrated chances, F1 peaks at a threshold of half itself. In training it is a little high."""
+    chance = np.concatenate([ranker.chances(own.values, own.slots, own.slot_of_value) for own in marked])
+    scored = np.concatenate([own.scored[own.slot_of_value] for own in marked])
+    chance, right = chance[scored], np.concatenate([own.right for own in marked])[scored]
+    wanted = sum(own.wanted for own in marked)
     hits = np.cumsum(right[np.argsort(-chance)])
     best_f1 = np.max(2 * hits / (np.arange(1, len(hits) + 1) + wanted), initial=0)
     return max(0.47 * float(best_f1), 0.3)

@@ -114,22 +114,23 @@ def _best(
 def _tag_values(evidence: Evidence, clues: Clues) -> tuple[Ints, list[tuple[int, str]]]:
     """The node that each tagged span names, or else a new value."""
     nodes, mentions, tags, batch = evidence.nodes, clues.mentions, clues.tags, clues.batch
-    surest_last = np.argsort(evidence.reliability.rate(mentions), kind="stable")
-    senses = np.column_stack([mentions.start, mentions.stop, nodes.aspects[mentions.node], mentions.node])
-    mentioned = {(start, stop, aspect): node for start, stop, aspect, node in senses[surest_last].tolist()}
+    mentioned = _pair(mentions.start << 8 | mentions.stop - mentions.start, nodes.aspects[mentions.node])
+    tagged = _pair(tags.start << 8 | tags.stop - tags.start, tags.aspect)
+    surest_first = np.argsort(evidence.reliability.rate(mentions), kind="stable")[::-1]
+    order = surest_first[np.argsort(mentioned[surest_first], kind="stable")]
+    at, is_mentioned = locate(mentioned[order], tagged)
+    values = np.zeros(len(tags.text), np.intp)
+    values[is_mentioned] = mentions.node[order[at[is_mentioned]]]
     numbers: dict[tuple[int, int, str], int] = {}
-    values, new_values = [], list[tuple[int, str]]()
-    spans = np.column_stack([tags.text, tags.start, tags.stop, tags.aspect])
-    for text, start, stop, aspect in spans.tolist():
-        value = mentioned.get((start, stop, aspect))
-        if value is None:
-            offset = batch.offsets[text]
-            label = _label(batch.readings[text].tokens, start - offset, stop - offset)
-            value = numbers.setdefault((text, aspect, key(label)), len(nodes) + len(new_values))
-            if value == len(nodes) + len(new_values):
-                new_values.append((aspect, label))
-        values.append(value)
-    return np.array(values, np.intp), new_values
+    new_values: list[tuple[int, str]] = []
+    columns = np.column_stack([np.arange(len(values)), tags.text, tags.start, tags.stop, tags.aspect])
+    for tag, text, start, stop, aspect in columns[~is_mentioned].tolist():
+        offset = batch.offsets[text]
+        label = _label(batch.readings[text].tokens, start - offset, stop - offset)
+        values[tag] = numbers.setdefault((text, aspect, key(label)), len(nodes) + len(new_values))
+        if values[tag] == len(nodes) + len(new_values):
+            new_values.append((aspect, label))
+    return values, new_values
 
 
 def _label(tokens: Tokens, start: int, stop: int) -> str:

@@ -12,6 +12,7 @@ from kgrag.linking.lexicon import Lexicon
 from kgrag.linking.mentions import Reliability, count_mentions, find_mentions
 from kgrag.linking.reading import Batch, Reading
 from kgrag.ontology.word_lists import WordLists
+from kgrag.ranking.sets import ListingSets
 from kgrag.ranking.spotting import Spotter
 from kgrag.ranking.statistics import RARE_ASPECT, Statistics, count_statistics
 from kgrag.ranking.tendencies import Tendencies, fit_tendencies
@@ -83,6 +84,10 @@ class Evidence:
     def holders(self) -> Stock:
         """The sample's listings by node."""
         return Stock(self.sample.nodes.T.tocsr())
+
+    @cached_property
+    def sets(self) -> ListingSets:
+        return ListingSets(self.holders.listings, self.sample.aspects.T.tocsr())
 
     @cached_property
     def vouched(self) -> Bools:

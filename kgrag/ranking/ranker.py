@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kgrag.arrays import Floats, highest
+from kgrag.arrays import Bools, Floats, Ints, highest
 from kgrag.ranking.features import Table
 
 if TYPE_CHECKING:
@@ -36,11 +36,19 @@ class Ranker:
     threshold: float = DEFAULT_THRESHOLD
     """The chance from which on a value belongs in a listing: the one with the best F1 in training."""
 
-    def chances(self, table: Table) -> tuple[Floats, Floats]:
-        """For each candidate: that it is right if its aspect is given, and that the aspect is given."""
-        right = _predict(self._boosters[0], value_problem(table))
-        given = _predict(self._boosters[1], slot_problem(table))
-        return right, given[table.candidates.slots[1]]
+    def given(self, table: Table) -> Floats:
+        """For each slot, the chance that its aspect is given."""
+        return _predict(self._boosters[1], slot_problem(table))
+
+    def right(self, table: Table, wanted: Bools) -> Floats:
+        """For each candidate that is wanted, the chance that it is right if its aspect is given."""
+        problem, chances = value_problem(table), np.zeros(len(wanted))
+        chances[wanted] = _predict(self._boosters[0], Problem(problem.features[wanted], problem.rule[wanted]))
+        return chances
+
+    def chances(self, values: Problem, slots: Problem, slot_of_value: Ints) -> Floats:
+        """For each value, the chance that a listing has it."""
+        return _predict(self._boosters[0], values) * _predict(self._boosters[1], slots)[slot_of_value]
 
     @cached_property
     def _boosters(self) -> list["Booster | None"]:

@@ -73,7 +73,9 @@ def _term_votes(both: Sparse, given: Sparse, nodes: Nodes) -> Sparse:
     # The chance that two of the term's listings agree on the aspect, shrunk where they are few.
     agreeing = np.bincount(slots, both.data * (both.data - 1), given.nnz)
     purity = (
-        (agreeing + 0.3) / (given.data * (given.data - 1) + 1.5) / np.maximum(np.bincount(slots, share), 1)
+        (agreeing + 0.3)
+        / (given.data * (given.data - 1) + 1.5)
+        / np.maximum(np.bincount(slots, share, given.nnz), 1)
     )
     votes = with_data(both, (share * purity[slots] ** 2).astype(np.float32))
     votes.data[votes.data < FAINTEST_VOTE] = 0

@@ -56,7 +56,7 @@ class TermIndex:
         cosines = np.zeros((vectors.shape[0], self.postings.shape[1]), np.float32)
         for text, own in enumerate(cosines):
             terms, weights = row(vectors, text)
-            own[:] = weights @ self.postings[terms]
+            own[:] = self.postings[terms].T @ weights
         return cosines
 
     def most_similar(self, reading: Reading, count: int) -> tuple[Ints, Floats]:

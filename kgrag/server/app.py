@@ -12,6 +12,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
@@ -63,7 +64,13 @@ def serve(graph: Graph, serving: Serving | None = None, ready: Callable[[str], N
         if ready:
             ready(f"http://{f'[{serving.host}]' if is_v6 else serving.host}:{listener.getsockname()[1]}")
         config = uvicorn.Config(
-            app, log_level="warning", server_header=False, timeout_keep_alive=75, timeout_graceful_shutdown=3
+            app,
+            log_level="warning",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=3,
         )
         uvicorn.Server(config).run([listener])
 
@@ -71,7 +78,7 @@ def serve(graph: Graph, serving: Serving | None = None, ready: Callable[[str], N
 def graph_app(graph: Graph, serving: Serving) -> FastAPI:
     """The whole server, as an ASGI application."""
     current = _Current(graph)
-    app = endpoint_app(lambda: (current().source, current().triples), serving)
+    app = endpoint_app(lambda: ((own := current()).source, own.triples), serving)
     app.include_router(api_routes(current))
     app.mount("/page", StaticFiles(directory=PAGE))
 
@@ -99,10 +106,9 @@ def endpoint_app(current: Callable[[], tuple[Source, Mapping[str, int]]], servin
 
     # FastAPI's own documentation pages load their scripts from elsewhere.
     app = FastAPI(title="kgrag", version=version("kgrag"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    for path in ("/sparql", "/sparql/"):
-        app.add_route(path, Endpoint(current, pool).respond, ["GET", "POST"])
-    for kind in (KgragError, HTTPException, RequestValidationError):
+    for kind in (KgragError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
+    app.add_middleware(Endpoint, current=current, pool=pool)
     app.add_middleware(Guard, serving=serving)
     if serving.origins:
         app.add_middleware(

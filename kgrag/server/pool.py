@@ -14,41 +14,71 @@ from kgrag.server.refusal import Refusal
 from kgrag.settings import Serving
 from kgrag.sparql.engine import Source
 
-MOST_WORKERS = 8
+MOST_WORKERS = 16
 WATCH_EVERY = 0.05
 
 
 class _Worker:
-    def __init__(self, process: Process) -> None:
-        self._process, self._source = process, Source("", "")
+    def __init__(self, process: Process, limits: Serving) -> None:
+        self._process, self._limits, self._source = process, limits, Source("", "")
+        self._is_killed = False
+        self._loop = asyncio.get_running_loop()
+        self._fault = Refusal(500, "The process that ran the query died. Try a simpler one.")
 
     @classmethod
-    async def start(cls) -> "_Worker":
+    async def start(cls, limits: Serving) -> "_Worker":
         # With -P, a file in the current folder cannot stand in for a module.
         command = (sys.executable, "-P", "-m", "kgrag.server.worker")
-        return cls(await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, limit=1 << 20))
+        return cls(
+            await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, limit=1 << 20), limits
+        )
 
     @property
     def is_alive(self) -> bool:
-        return self._process.returncode is None
+        return self._process.returncode is None and not self._is_killed
 
-    async def ask(self, source: Source, job: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+    async def ask(self, source: Source, query: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
         assert self._process.stdin and self._process.stdout
+        job = {"query": query, "megabytes": self._limits.max_result}
         if source is not self._source:
-            self._source, job = source, {**job, "source": asdict(source)}
+            self._source, job["source"] = source, asdict(source)
         self._process.stdin.write(json.dumps(job).encode() + b"\n")
-        head = json.loads(await self._process.stdout.readuntil())
-        return head, await self._process.stdout.readexactly(head["size"])
+        self._alarm = self._loop.call_later(
+            WATCH_EVERY, self._watch, self._loop.time() + self._limits.query_timeout
+        )
+        try:
+            head = json.loads(await self._process.stdout.readuntil())
+            return head, await self._process.stdout.readexactly(head["size"])
+        except BaseException as error:
+            await self.stop()
+            raise self._fault if isinstance(error, asyncio.IncompleteReadError) else error from None
+        finally:
+            self._alarm.cancel()
 
-    def megabytes(self) -> float:
+    async def stop(self) -> None:
+        self._kill()
+        await self._process.wait()
+
+    def _watch(self, deadline: float) -> None:
+        limits = self._limits
+        if self._loop.time() > deadline:
+            cause = f"The query was stopped after {limits.query_timeout:g} s"
+            self._kill(Refusal(504, f"{cause}. Narrow it, or raise --query-timeout."))
+        elif self._megabytes() > limits.query_memory:
+            cause = f"The query was stopped at {limits.query_memory:g} MB of memory"
+            self._kill(Refusal(422, f"{cause}. Narrow it, or raise --query-memory."))
+        else:
+            self._alarm = self._loop.call_later(WATCH_EVERY, self._watch, deadline)
+
+    def _megabytes(self) -> float:
         with suppress(psutil.Error):
             return float(psutil.Process(self._process.pid).memory_info().rss / 1e6)
         return 0
 
-    async def kill(self) -> None:
+    def _kill(self, cause: Refusal | None = None) -> None:
+        self._fault, self._is_killed = cause or self._fault, True
         with suppress(ProcessLookupError):
             self._process.kill()
-        await self._process.wait()
 
 
 class QueryPool:
@@ -62,17 +92,15 @@ class QueryPool:
     async def run(self, source: Source, query: dict[str, Any]) -> tuple[str, bytes]:
         """The media type and the results. `query` has the arguments of `Engine.write`."""
         try:
-            await asyncio.wait_for(self._seats.acquire(), self._limits.query_timeout)
+            async with asyncio.timeout(self._limits.query_timeout if self._seats.locked() else None):
+                await self._seats.acquire()
         except TimeoutError:
             raise Refusal(503, "The server is busy with other queries. Try again.") from None
         try:
-            self._idle = [worker for worker in self._idle if worker.is_alive]
-            worker = self._idle.pop() if self._idle else await _Worker.start()
-            try:
-                head, body = await self._watched(worker, source, query)
-            except BaseException:
-                await worker.kill()
-                raise
+            while self._idle and not self._idle[-1].is_alive:
+                self._idle.pop()
+            worker = self._idle.pop() if self._idle else await _Worker.start(self._limits)
+            head, body = await worker.ask(source, query)
             self._idle.append(worker)
         finally:
             self._seats.release()
@@ -82,24 +110,4 @@ class QueryPool:
 
     async def close(self) -> None:
         while self._idle:
-            await self._idle.pop().kill()
-
-    async def _watched(
-        self, worker: _Worker, source: Source, query: dict[str, Any]
-    ) -> tuple[dict[str, Any], bytes]:
-        limits, clock = self._limits, asyncio.get_running_loop().time
-        deadline = clock() + limits.query_timeout
-        asking = asyncio.ensure_future(worker.ask(source, {"query": query, "megabytes": limits.max_result}))
-        try:
-            while not (await asyncio.wait([asking], timeout=WATCH_EVERY))[0]:
-                if clock() > deadline:
-                    cause = f"The query was stopped after {limits.query_timeout:g} s"
-                    raise Refusal(504, f"{cause}. Narrow it, or raise --query-timeout.")
-                if worker.megabytes() > limits.query_memory:
-                    cause = f"The query was stopped at {limits.query_memory:g} MB of memory"
-                    raise Refusal(422, f"{cause}. Narrow it, or raise --query-memory.")
-            return asking.result()
-        except asyncio.IncompleteReadError:
-            raise Refusal(500, "The process that ran the query died. Try a simpler one.") from None
-        finally:
-            asking.cancel()
+            await self._idle.pop().stop()

@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 from kgrag.errors import KgragError
-from kgrag.lifetime import live_with_parent
+from kgrag.processes import live_with_parent
 from kgrag.server.refusal import Refusal, status_of
 from kgrag.sparql.engine import Engine, Source
 

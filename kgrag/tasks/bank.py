@@ -80,12 +80,19 @@ class TitleBank:
         )
 
     def title(self, listing: int) -> list[Piece]:
-        own = self.pieces[self.offsets[listing] : self.offsets[listing + 1]].tolist()
-        return [self._made.get(at) or self._make(at) for at in own]
+        """Callers share the list, and must not change it."""
+        if (title := self._titles.get(listing)) is None:
+            own = self.pieces[self.offsets[listing] : self.offsets[listing + 1]].tolist()
+            title = self._titles[listing] = [self._made.get(at) or self._make(at) for at in own]
+        return title
 
     def _make(self, at: int) -> Piece:
         return self._made.setdefault(at, Piece.of(self.texts[at], self.nodes[at]))
 
     @cached_property
     def _made(self) -> dict[int, Piece]:
+        return {}
+
+    @cached_property
+    def _titles(self) -> dict[int, list[Piece]]:
         return {}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from kgrag.tasks.pieces import Piece, words_of
@@ -33,22 +34,29 @@ class Consensus:
         merged: dict[tuple[str, ...], float] = defaultdict(float)
         for title, weight in zip(titles, weights, strict=True):
             merged[words_of(title)] += weight / total
-        self.words: dict[str, float] = defaultdict(float)
-        self._runs: dict[tuple[str, ...], float] = defaultdict(float)
-        for words, weight in merged.items():
-            for word in set(words):
-                self.words[word] += weight
-            for run in {*_runs(words), (_EDGE, *words[:1]), (*words[-1:], _EDGE)}:
-                self._runs[run] += weight
-        self._titles = [(frozenset(words), weight) for words, weight in merged.items()]
-        self._length = sum(len(words) * weight for words, weight in merged.items())
-        self._query_pairs = [pair for pair in pairwise(words_of(query)) if pair in self._runs]
+        words: dict[str, float] = defaultdict(float)
+        runs: dict[str, float] = defaultdict(float)
+        self._titles = []
+        for own, weight in merged.items():
+            distinct, inner, edges = _parts(own)
+            for word in distinct:
+                words[word] += weight
+            for run in inner + edges:
+                runs[run] += weight
+            self._titles.append((distinct, len(distinct), weight))
+        self.words, self._runs = words, runs
+        self._length = sum(len(own) * weight for own, weight in merged.items())
+        self._query_pairs = {pair for pair in pairwise(words_of(query)) if " ".join(pair) in runs}
         self._one_vote = weights[0] / total
+        self._worths: dict[Piece, float] = {}
 
     def worth(self, piece: Piece) -> float:
-        cost = WORTHWHILE + (0 if piece.nodes else CHATTER * self._one_vote * (1 - WORTHWHILE))
-        inner = sum(self._runs.get(pair, 0) for pair in pairwise(piece.words))
-        return sum(self.words.get(word, 0) - cost for word in piece.words) + PAIR_BONUS * inner
+        if (worth := self._worths.get(piece)) is None:
+            cost = WORTHWHILE + (0 if piece.nodes else CHATTER * self._one_vote * (1 - WORTHWHILE))
+            inner = sum([self._runs.get(f"{one} {other}", 0) for one, other in pairwise(piece.words)])
+            worth = sum([self.words.get(word, 0) - cost for word in piece.words]) + PAIR_BONUS * inner
+            self._worths[piece] = worth
+        return worth
 
     def trim(self, pieces: Sequence[Piece], required: Collection[Piece], thrift: float) -> list[Piece]:
         """The best choice among the pieces, in their order. `thrift` is an extra cost for each word."""
@@ -62,13 +70,15 @@ class Consensus:
     def agreement(self, pieces: Sequence[Piece]) -> float:
         """The words and the runs that a draft can expect to share with the seller's own title."""
         words = words_of(pieces)
-        own = frozenset(words)
-        overlap = sum(weight * len(own & other) / len(own | other) for other, weight in self._titles)
-        runs = sum(self._runs.get(run, 0) for run in set(_runs(words))) / (3 * max(self._length, len(words)))
+        own, inner, _ = _parts(words)
+        overlap = sum(
+            [weight * (n := len(own & other)) / (len(own) + size - n) for other, size, weight in self._titles]
+        )
+        runs = sum([self._runs.get(run, 0) for run in inner]) / (3 * max(self._length, len(words)))
         chatter = sum(
             not piece.nodes and self.words.get(piece.words[0], 0) <= self._one_vote for piece in pieces
         )
-        parted = len(set(self._query_pairs).difference(pairwise(words)))
+        parted = len(self._query_pairs.difference(pairwise(words)))
         fullness = min(len(words) / max(self._length, 1), 1)
         return (
             overlap
@@ -80,12 +90,16 @@ class Consensus:
 
     def _best(self, paths: list[_Path], word: str) -> tuple[float, list[Piece]]:
         scores = [
-            score + (PAIR_BONUS * self._runs.get((last, word), 0) or -STRANGE_PAIR)
+            score + (PAIR_BONUS * self._runs.get(f"{last} {word}", 0) or -STRANGE_PAIR)
             for score, last, _ in paths
         ]
         best = scores.index(max(scores))
         return scores[best], paths[best][2]
 
 
-def _runs(words: tuple[str, ...]) -> list[tuple[str, ...]]:
-    return [words[at : at + size] for size in (2, 3, 4) for at in range(len(words) - size + 1)]
+@lru_cache(maxsize=1 << 13)
+def _parts(words: tuple[str, ...]) -> tuple[frozenset[str], list[str], list[str]]:
+    """A title's distinct words, its distinct runs of two to four, and its two ends as runs."""
+    runs = (words[at : at + size] for size in (2, 3, 4) for at in range(len(words) - size + 1))
+    ends = [f"{_EDGE} {words[0]}", f"{words[-1]} {_EDGE}"] if words else []
+    return frozenset(words), list(dict.fromkeys(map(" ".join, runs))), ends

@@ -16,7 +16,7 @@ from kgrag.ranking.features import Table, tabulate
 from kgrag.ranking.ranker import Ranker
 from kgrag.ranking.tagger import Tagger
 from kgrag.settings import SURE
-from kgrag.tasks.facts import FactWriter
+from kgrag.tasks.facts import Candidate, FactWriter, candidates_at
 from kgrag.tasks.guards import Guards
 from kgrag.tasks.overruling import is_ruled_out, overrule
 from kgrag.tasks.subject import Subject
@@ -58,19 +58,20 @@ class Extractor:
         sure = trusted & (confidence >= SURE) & ((given >= SELDOM_GIVEN) | (table.start >= 0))
 
         is_close = ~listed & (chance >= CLOSE_CALL * self.ranker.threshold)
-        writer = FactWriter(self.evidence, clues, table, confidence, is_close, vouched)
         order = np.lexsort((-chance, candidates.text))
         order = order[(sure | (trusted & (chance >= RUNNER_UP)))[order]]
-        bounds = np.searchsorted(candidates.text[order], np.arange(len(subjects) + 1))
-        for text, subject in enumerate(subjects):
-            own = order[bounds[text] : bounds[text + 1]]
-            kept = self._compatible(table, own[(listed | sure)[own]].tolist())
+        rows = candidates_at(order, table, confidence, is_close, vouched)
+        is_listed, is_shown = listed[order].tolist(), (listed | sure)[order].tolist()
+        writer = FactWriter(self.evidence, clues, candidates.new_labels)
+        bounds = np.searchsorted(candidates.text[order], np.arange(len(subjects) + 1)).tolist()
+        for subject, own in zip(subjects, map(range, bounds, bounds[1:]), strict=True):
+            kept = self._compatible(rows, [at for at in own if is_shown[at]])
             yield _answer(
                 subject,
                 nodes,
-                listed=[writer.fact(at) for at in kept if listed[at]],
-                unlisted=[writer.fact(at) for at in kept if not listed[at]],
-                runners_up=[writer.fact(at) for at in own.tolist() if at not in kept],
+                listed=[writer.fact(rows[at]) for at in kept if is_listed[at]],
+                unlisted=[writer.fact(rows[at]) for at in kept if not is_listed[at]],
+                runners_up=[writer.fact(rows[at]) for at in own if at not in kept],
             )
 
     def _vouched(self, clues: Clues, table: Table) -> Bools:
@@ -84,24 +85,29 @@ class Extractor:
         self, subjects: Sequence[Subject], clues: Clues, table: Table, vouched: Bools
     ) -> tuple[Floats, Floats]:
         """The ranker's two chances, held to the rules that no statistics may overturn."""
-        confidence, given = self.ranker.chances(table)
         candidates, (first, slot) = table.candidates, table.candidates.slots
+        given = self.ranker.given(table)[slot]
+        given = np.maximum(given, vouched | self.evidence.nodes.rules.required[candidates.aspect])
+        # Nothing of an aspect that is neither stated nor likely to be given can reach the answer.
+        matters = highest(slot, (table.start >= 0) | (given >= SELDOM_GIVEN), len(first))[slot] > 0
+        confidence = self.ranker.right(table, matters)
         takes_one = self.evidence.nodes.single_valued[candidates.aspect]
         is_displaced = takes_one & (highest(slot, vouched, len(first))[slot] > 0)
         confidence = np.where(vouched, VOUCHED, confidence * ~is_displaced)
-        given = np.maximum(given, vouched | self.evidence.nodes.rules.required[candidates.aspect])
         confidence = Guards(self.evidence, clues, table, subjects).apply(confidence)
         total = np.maximum(np.bincount(slot, confidence, len(first)), 1)[slot]
         return np.where(takes_one, confidence / total, confidence), given
 
-    def _compatible(self, table: Table, best_first: list[int]) -> list[int]:
+    def _compatible(self, rows: list[Candidate], best_first: list[int]) -> list[int]:
         """One value for a single-valued aspect, and no new value made of another value's words."""
         kept: list[int] = []
         filled: set[int] = set()
         claimed: set[int] = set()
         for at in best_first:
-            aspect, words = int(table.candidates.aspect[at]), range(table.start[at], table.stop[at])
-            if aspect in filled or (not table.candidates.is_node[at] and not claimed.isdisjoint(words)):
+            aspect, words = rows[at].aspect, range(rows[at].start, rows[at].stop)
+            if aspect in filled or (
+                rows[at].value >= len(self.evidence.nodes) and not claimed.isdisjoint(words)
+            ):
                 continue
             kept.append(at)
             claimed.update(words)

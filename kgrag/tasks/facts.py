@@ -1,13 +1,10 @@
 """Words a ranked candidate as a fact, with evidence that a person can check."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
-
-import numpy as np
+from typing import NamedTuple
 
 from kgrag.answers import Fact, Support
-from kgrag.arrays import Bools, Floats, cells, row
+from kgrag.arrays import Bools, Floats, Ints
 from kgrag.ranking.clues import Clues
 from kgrag.ranking.evidence import Evidence
 from kgrag.ranking.features import Table
@@ -16,117 +13,147 @@ SIMILAR_LISTINGS = (3, 10, 40)
 CONVINCING = 0.9
 
 
-@dataclass(frozen=True)
+class Candidate(NamedTuple):
+    """A row of the table, as plain values."""
+
+    text: int
+    value: int
+    aspect: int
+    start: int
+    stop: int
+    anchor: int
+    confidence: float
+    is_close_call: bool
+    is_vouched: bool
+
+
+class _Count(NamedTuple):
+    """Of the listings with all the anchors, `giving` give the aspect and `having` have the value."""
+
+    having: int
+    giving: int
+    listings: int
+    anchors: tuple[int, ...] | None
+    """None stands for the most similar listings."""
+
+    @property
+    def strength(self) -> float:
+        return self.having / (self.giving + 1)
+
+
+def candidates_at(
+    rows: Ints, table: Table, confidence: Floats, is_close: Bools, vouched: Bools
+) -> list[Candidate]:
+    own = table.candidates
+    columns = (
+        own.text,
+        own.value,
+        own.aspect,
+        table.start,
+        table.stop,
+        table.anchor,
+        confidence,
+        is_close,
+        vouched,
+    )
+    return list(map(Candidate, *(column[rows].tolist() for column in columns)))
+
+
 class FactWriter:
     """Writes the facts of one batch."""
 
-    evidence: Evidence
-    clues: Clues
-    table: Table
-    confidence: Floats
-    is_close_call: Bools
-    vouched: Bools
-
-    def fact(self, at: int) -> Fact:
-        candidates, nodes = self.table.candidates, self.evidence.nodes
-        value, is_node = int(candidates.value[at]), candidates.is_node[at]
-        label = nodes.labels[value] if is_node else candidates.new_labels[value - len(nodes)]
-        fact = partial(
-            Fact,
-            aspect=nodes.aspect_labels[candidates.aspect[at]],
-            confidence=round(float(self.confidence[at]), 3),
-            node=value if is_node else None,
-            is_close_call=bool(self.is_close_call[at]),
+    def __init__(self, evidence: Evidence, clues: Clues, new_labels: list[str]) -> None:
+        self._evidence, self._nodes, self._clues, self._new_labels = (
+            evidence,
+            evidence.nodes,
+            clues,
+            new_labels,
         )
-        if self.table.start[at] < 0:
-            support = self._support(at, value)
+        self._offsets = clues.batch.offsets.tolist()
+        self._anchors: list[list[int]] = [[] for _ in clues.batch.readings]
+        for text, node in zip(clues.anchors.text.tolist(), clues.anchors.node.tolist(), strict=True):
+            self._anchors[text].append(node)
+
+    def fact(self, own: Candidate) -> Fact:
+        nodes, span, support = self._nodes, None, None
+        node = own.value if own.value < len(nodes) else None
+        label = self._new_labels[own.value - len(nodes)] if node is None else nodes.labels[node]
+        if own.start < 0:
+            support = self._worded(self._support(own), own.aspect)
             evidence = f"in {support.listings} of {support.of} {support.among}"
-            return fact(value=label, source="inferred", evidence=evidence, support=support)
-        text = candidates.text[at]
-        tokens, offset = self.clues.batch.readings[text].tokens, self.clues.batch.offsets[text]
-        start, stop = tokens.span(self.table.start[at] - offset, self.table.stop[at] - offset)
-        typed = tokens.text[start:stop]
-        if is_node and self._keeps_unit(candidates.aspect[at], typed, value):
-            label = typed
-        evidence = f'"{typed}" in the title' + ("" if is_node else ", new to the graph")
-        if self.vouched[at]:
-            return fact(
-                value=label,
-                source="stated",
-                evidence=f"{evidence}, a curated name",
-                span=(start, stop),
-                curated=True,
-            )
-        return fact(value=label, source="stated", evidence=evidence, span=(start, stop))
+        else:
+            tokens, offset = self._clues.batch.readings[own.text].tokens, self._offsets[own.text]
+            span = tokens.span(own.start - offset, own.stop - offset)
+            typed = tokens.text[span[0] : span[1]]
+            label = typed if node is not None and self._keeps_unit(own.aspect, typed, node) else label
+            remark = ", new to the graph" if node is None else ", a curated name" if own.is_vouched else ""
+            evidence = f'"{typed}" in the title{remark}'
+        return Fact(
+            aspect=nodes.aspect_labels[own.aspect],
+            value=label,
+            source="stated" if span else "inferred",
+            confidence=round(own.confidence, 3),
+            evidence=evidence,
+            span=span,
+            support=support,
+            curated=own.is_vouched or None,
+            node=node,
+            is_close_call=own.is_close_call,
+        )
 
     def _keeps_unit(self, aspect: int, typed: str, node: int) -> bool:
         """Where sellers copy an aspect from the title, "3 Ounce" does not become "3 oz"."""
-        traits, nodes = self.evidence.aspect_traits, self.evidence.nodes
-        is_free_text = traits["usually_stated"][aspect] > 0.9 and traits["usually_new"][aspect] > 0.15
-        return bool(is_free_text and typed[0].isdigit() and nodes.find(aspect, typed) == node)
+        traits = self._evidence.aspect_traits
+        is_free_text = (
+            typed[0].isdigit()
+            and traits["usually_stated"][aspect] > 0.9
+            and traits["usually_new"][aspect] > 0.15
+        )
+        return bool(is_free_text and self._nodes.find(aspect, typed) == node)
 
-    def _support(self, at: int, node: int) -> Support:
+    def _support(self, own: Candidate) -> _Count:
         """The listings of the node that speaks most for the value, or better ones if they say too little."""
-        table, counts = self.table, self.evidence.statistics
-        text, aspect, anchor = table.candidates.text[at], table.candidates.aspect[at], int(table.anchor[at])
-        if anchor < 0:
-            options = [
-                self._among(
-                    [],
-                    aspect,
-                    counts.node_counts[node],
-                    counts.aspect_counts[aspect],
-                    len(self.evidence.sample),
-                )
-            ]
-        else:
-            options = [
-                self._among(
-                    [anchor],
-                    aspect,
-                    table.anchor_both[at],
-                    table.anchor_given[at],
-                    counts.node_counts[anchor],
-                )
-            ]
-            if _strength(options[0]) < CONVINCING * self.confidence[at]:
-                options += self._narrowed(text, anchor, aspect, node)
-        if max(map(_strength, options)) < self.confidence[at] / 2 or anchor < 0:
-            options.append(self._among_similar(text, aspect, node))
-        return max(options, key=_strength)
+        best = self._count(own, () if own.anchor < 0 else (own.anchor,))
+        if own.anchor >= 0 and best.strength < CONVINCING * own.confidence:
+            best = max([best, *self._narrowed(own)], key=lambda count: count.strength)
+        if own.anchor < 0 or best.strength < own.confidence / 2:
+            best = max(best, self._among_similar(own), key=lambda count: count.strength)
+        return best
 
-    def _narrowed(self, text: int, anchor: int, aspect: int, node: int) -> Iterator[Support]:
+    def _narrowed(self, own: Candidate) -> Iterator[_Count]:
         """The anchor's listings that also have one more of the text's nodes."""
-        holders, anchors, nodes = self.evidence.holders, self.clues.anchors, self.evidence.nodes
-        listings = row(holders.listings, anchor)[0]
-        gives = cells(self.evidence.sample.aspects, listings, np.full(len(listings), aspect)) > 0
-        has = holders.having([node])[listings]
-        for other in anchors.node[anchors.text == text].tolist():
-            if other != anchor and nodes.aspects[other] != aspect:
-                both = holders.having([other])[listings]
-                yield self._among(
-                    [anchor, other], aspect, (both & has).sum(), (both & gives).sum(), both.sum()
-                )
+        for other in self._anchors[own.text]:
+            if other != own.anchor and self._nodes.aspects[other] != own.aspect:
+                yield self._count(own, (own.anchor, other))
 
-    def _among(
-        self, anchors: list[int], aspect: int, having: float, giving: float, listings: float
-    ) -> Support:
-        nodes = self.evidence.nodes
-        named = " and ".join(f"{nodes.aspect_label(anchor)} {nodes.labels[anchor]}" for anchor in anchors)
-        among = f"listings with {named}" if anchors else "listings"
-        if giving < listings:
+    def _count(self, own: Candidate, anchors: tuple[int, ...]) -> _Count:
+        sets = self._evidence.sets
+        among = sets.every
+        for anchor in anchors:
+            among &= sets.having(anchor)
+        having, giving = among & sets.having(own.value), among & sets.giving(own.aspect)
+        return _Count(having.bit_count(), giving.bit_count(), among.bit_count(), anchors)
+
+    def _among_similar(self, own: Candidate) -> _Count:
+        sets, clues = self._evidence.sets, self._clues
+        having, giving = sets.having(own.value), sets.giving(own.aspect)
+        similar = clues.neighbours[own.text][clues.cosines[own.text] > 0].tolist()
+        has = [having >> listing & 1 for listing in similar if giving >> listing & 1]
+        counts = (_Count(sum(has[:depth]), len(has[:depth]), 0, None) for depth in SIMILAR_LISTINGS)
+        return max(counts, key=lambda count: count.strength)
+
+    def _worded(self, count: _Count, aspect: int) -> Support:
+        nodes = self._nodes
+        named = " and ".join(
+            f"{nodes.aspect_label(anchor)} {nodes.labels[anchor]}" for anchor in count.anchors or ()
+        )
+        among = (
+            "most similar listings"
+            if count.anchors is None
+            else f"listings with {named}"
+            if named
+            else "listings"
+        )
+        if count.anchors is None or count.giving < count.listings:
             among += f" that give {nodes.aspect_labels[aspect]}"
-        return Support(listings=int(having), of=int(giving), among=among)
-
-    def _among_similar(self, text: int, aspect: int, node: int) -> Support:
-        sample = self.evidence.sample
-        listings = self.clues.neighbours[text][self.clues.cosines[text] > 0]
-        listings = listings[cells(sample.aspects, listings, np.full(len(listings), aspect)) > 0]
-        has = cells(sample.nodes, listings, np.full(len(listings), node))
-        depth = max(SIMILAR_LISTINGS, key=lambda depth: has[:depth].sum() / (len(has[:depth]) + 1))
-        among = f"most similar listings that give {self.evidence.nodes.aspect_labels[aspect]}"
-        return Support(listings=int(has[:depth].sum()), of=len(has[:depth]), among=among)
-
-
-def _strength(support: Support) -> float:
-    return support.listings / (support.of + 1)
+        return Support(listings=count.having, of=count.giving, among=among)

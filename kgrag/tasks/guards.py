@@ -148,6 +148,8 @@ class Guards:
         ceiling[
             is_variant[candidates.text] & self._is_name & (breadth[candidates.aspect] < breadth.max())
         ] = SURE_OF_THE_NEW
+        is_declared = self._by_text(candidates.text, is_new & candidates.is_node) > 0
+        ceiling[is_declared[candidates.text]] = SURE_OF_THE_NEW
         ceiling *= ~(self._is_name & (breadth[candidates.aspect] < broadest))
         return np.where(self._stated, confidence, np.minimum(confidence, ceiling))
 

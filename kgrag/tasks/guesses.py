@@ -3,6 +3,7 @@
 from collections import Counter
 
 from kgrag.answers import Draft, Guess
+from kgrag.arrays import expand
 from kgrag.ranking.evidence import Evidence
 from kgrag.tasks.brief import Brief
 from kgrag.tasks.pieces import Piece, words_of
@@ -24,7 +25,8 @@ class Guesses:
         matching = precedents.complete & precedents.agrees
         self._has_matches = bool(matching.any())
         basis = precedents.listings[matching] if self._has_matches else precedents.listings
-        self._values = Counter(evidence.sample.nodes[basis].indices.tolist())
+        held = evidence.sample.nodes
+        self._values = Counter(held.indices[expand(held.indptr, basis)[1]].tolist())
         own = [title for title, matches in zip(titles, matching, strict=True) if matches]
         self._words, self._titles = Counter(word for title in own for word in set(words_of(title))), len(own)
 
@@ -61,4 +63,5 @@ class Guesses:
 
     def _rivals(self, node: int) -> list[int]:
         values = self._nodes.values_of(int(self._nodes.aspects[node]))
-        return [other for other, _ in self._values.most_common() if other in values and other != node]
+        rivals = [other for other in self._values if other in values and other != node]
+        return sorted(rivals, key=self._values.__getitem__, reverse=True)

@@ -29,7 +29,7 @@ class Piece(NamedTuple):
 
 
 def words_of(pieces: Sequence[Piece]) -> tuple[str, ...]:
-    return tuple(word for piece in pieces for word in piece.words)
+    return tuple([word for piece in pieces for word in piece.words])
 
 
 class Cutter:

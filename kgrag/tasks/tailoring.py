@@ -43,11 +43,20 @@ class Tailor:
 
     def _holder(self, wanted: Piece, title: list[Piece], is_exact: bool, after: int) -> list[int]:
         """The pieces that already have these words, in a row."""
-        usable = [self._brief.gave(piece) or self._allows(piece, is_exact) for piece in title]
-        owners = [at for at, piece in enumerate(title) for _ in piece.words]
         words, size = words_of(title), len(wanted.words)
-        found = [owners[at : at + size] for at in range(len(words)) if words[at : at + size] == wanted.words]
-        found = [own for own in found if all(usable[at] for at in own)]
+        if wanted.words[0] not in words:
+            return []
+        owners = [at for at, piece in enumerate(title) for _ in piece.words]
+        starts = (at for at, word in enumerate(words) if word == wanted.words[0])
+        found = [
+            owners[at : at + size]
+            for at in starts
+            if words[at : at + size] == wanted.words
+            if all(
+                self._brief.gave(title[own]) or self._allows(title[own], is_exact)
+                for own in owners[at : at + size]
+            )
+        ]
         return min(found, key=lambda own: own[0] < after, default=[])
 
     def _may_hold(self, piece: Piece, is_exact: bool) -> bool:

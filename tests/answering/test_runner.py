@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kgrag
+from kgrag.answering import helpers, runner
+from kgrag.demo.inventory import synthetic_listings
 from kgrag.errors import InputError
 
 TASKS = ("extract", "title", "rewrite", "context")
@@ -82,3 +84,20 @@ def test_threads_can_share_a_graph(shop):
     with ThreadPoolExecutor(6) as pool:
         answers = list(pool.map(lambda text: [getattr(graph, task)(text) for task in TASKS], texts))
     assert answers == [[getattr(shop, task)(text) for task in TASKS] for text in texts]
+
+
+def test_helper_processes_give_the_same_answers_in_the_same_order(shop, monkeypatch):
+    rows = [row["title"] if at % 50 else {} for at, row in enumerate(synthetic_listings(100, seed=9))]
+    expected, outcomes = kgrag.open(shop).extract(rows), []
+    monkeypatch.setattr(helpers, "cores", lambda: 2)
+    monkeypatch.setattr(helpers, "ALONE_FOR", 0)
+    monkeypatch.setattr(runner, "CHUNK", 20)
+    submit = helpers.Helpers._submit
+
+    def waited_for(*arguments):
+        outcomes.append((future := submit(*arguments)).result())
+        return future
+
+    monkeypatch.setattr(helpers.Helpers, "_submit", waited_for)
+    assert kgrag.open(shop).extract(rows) == expected
+    assert len(outcomes) > 5

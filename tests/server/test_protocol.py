@@ -82,11 +82,15 @@ def test_a_bad_request_gets_its_cause_and_the_next_is_answered(site, request_, s
     assert names(site.query(NAMES).json()) == ALL
 
 
+def test_a_query_that_asks_for_chance_is_never_answered_from_the_cache(site):
+    assert len({site.query("SELECT (RAND() AS ?r) {}").text for _ in range(3)}) == 3
+
+
 def test_a_runaway_query_is_killed_while_others_are_answered(site):
     with ThreadPoolExecutor() as threads:
         runaway, answered = threads.submit(site.query, RUNAWAY), 0
         while not runaway.done():
-            assert names(site.query(NAMES).json()) == ALL
+            assert names(site.query(f"{NAMES} # {answered}").json()) == ALL
             answered += 1
     assert (runaway.result().status_code, answered > 5) == (504, True)
     assert all(worker.cpu_percent(0.1) < 50 for worker in site.process.children())

@@ -22,16 +22,14 @@ _DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_consta
 
 
 class JsonFile:
-    """It is JSON Lines if its ending says so, or if a line after the first starts an object too."""
+    """It is JSON Lines if its ending says so, or if its first line ends an object and the next starts one."""
 
     def __init__(self, path: Path, source: str, encoding: str | None) -> None:
         self._path, self._source, self._encoding = path, source, encoding
         filled = (line for line in lines_of(path, encoding) if line.strip())
         first, second = next(filled, "").strip(), next(filled, "")
         is_named_so = not {".jsonl", ".ndjson"}.isdisjoint(path.suffixes)
-        self._has_lines = (
-            is_named_so or not first or (first[0] == second.lstrip()[:1] == "{" and first != "{")
-        )
+        self._has_lines = is_named_so or not first or (first[-1] == "}" and second.lstrip()[:1] == "{")
 
     def rows(self) -> Iterator[Row | BadRow]:
         if not self._has_lines:

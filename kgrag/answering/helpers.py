@@ -1,0 +1,60 @@
+"""Shares a long run of inputs with worker processes, one for each other core."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from functools import cache
+from typing import Any, TypeVar
+
+from kgrag.processes import IDLE_SECONDS, cores, new_pool
+
+Chunk = TypeVar("Chunk")
+ALONE_FOR = 0.5
+"""Seconds of work before helpers start. A short run would be over before they were ready."""
+QUEUED = 2
+_pool = cache(new_pool)
+
+
+class Helpers:
+    """This process never waits for them to start, and answers chunks itself while they are busy."""
+
+    def __init__(self) -> None:
+        self._count, self._last_used = cores() - 1, -float("inf")
+
+    def map(
+        self, here: Callable[[Chunk], list[Any]], there: Callable[[Chunk], list[Any]], chunks: Iterable[Chunk]
+    ) -> Iterator[Any]:
+        """The answers in order. `there` does what `here` does, and can be pickled."""
+        waiting: deque[tuple[Chunk, Future[list[Any]]]] = deque()
+        worked, is_first = 0.0, True
+        ready: Future[list[Any]] | None = None
+        for chunk in chunks:
+            is_warm = not is_first and time.monotonic() - self._last_used < IDLE_SECONDS / 2
+            if self._count and not ready and (worked > ALONE_FOR or is_warm):
+                ready = self._submit(there, chunk)
+            if ready and ready.done() and sum(not own.done() for _, own in waiting) < QUEUED * self._count:
+                waiting.append((chunk, self._submit(there, chunk)))
+            else:
+                started, done = time.monotonic(), Future[list[Any]]()
+                done.set_result(here(chunk))
+                worked, is_first = worked + time.monotonic() - started, False
+                waiting.append((chunk, done))
+            while waiting and (waiting[0][1].done() or len(waiting) > 2 * QUEUED * (self._count + 1)):
+                yield from _outcome(*waiting.popleft(), here)
+        while waiting:
+            yield from _outcome(*waiting.popleft(), here)
+
+    def _submit(self, job: Callable[[Chunk], list[Any]], chunk: Chunk) -> Future[list[Any]]:
+        self._last_used = time.monotonic()
+        try:
+            future: Future[list[Any]] = _pool(self._count).submit(job, chunk)
+        except BrokenExecutor as error:
+            _pool.cache_clear()
+            (future := Future()).set_exception(error)
+        return future
+
+
+def _outcome(chunk: Chunk, future: Future[list[Any]], here: Callable[[Chunk], list[Any]]) -> list[Any]:
+    """A helper that fails costs only time."""
+    return here(chunk) if future.exception() else future.result()

@@ -1,0 +1,22 @@
+"""The sample's listings as the bits of an integer, where counting an intersection takes a microsecond."""
+
+from functools import lru_cache, partial
+
+import numpy as np
+
+from kgrag.arrays import Sparse, row
+
+KEPT = 4_096
+
+
+class ListingSets:
+    def __init__(self, by_node: Sparse, by_aspect: Sparse) -> None:
+        self.every: int = (1 << by_node.shape[1]) - 1
+        self.having = lru_cache(KEPT)(partial(_bits, by_node))
+        self.giving = lru_cache(KEPT)(partial(_bits, by_aspect))
+
+
+def _bits(matrix: Sparse, index: int) -> int:
+    marks = np.zeros(matrix.shape[1], bool)
+    marks[row(matrix, index)[0]] = True
+    return int.from_bytes(np.packbits(marks, bitorder="little").tobytes(), "little")
