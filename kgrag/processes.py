@@ -1,5 +1,7 @@
 """kgrag's worker processes. With loky, a user's script needs no main guard."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -58,6 +60,13 @@ def import_alone(*names: str) -> None:
             del sys.modules[name]
 
 
+def collect_rarely() -> None:
+    """For kgrag's own processes. They make millions of small objects and few cycles."""
+    gc.set_threshold(100_000, 20, 100)
+    atexit.register(gc.freeze)  # so that the last collection has nothing to look at
+
+
 def _prepare() -> None:
+    collect_rarely()
     live_with_parent()
     import_alone("spacy", "lightgbm")

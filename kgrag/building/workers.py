@@ -39,12 +39,14 @@ def local_crew(observer: Observer) -> Iterator[Crew]:
     """Worker processes that are killed if the block fails, and else wait a while for the next build."""
     pool = _spare.pop() if _spare else new_pool(cores())
     try:
+        pool.submit(int)  # starts the workers, which then import while this process reads
         yield Crew(pool, observer)
     except BaseException as error:
         pool.shutdown(kill_workers=True)
         if isinstance(error, BrokenExecutor):
             raise GraphError(
-                "A worker process died, most likely for lack of memory. Try a higher --min-count."
+                "A worker process died. Unless it gave a cause, it ran out of memory. "
+                "Try a higher --min-count."
             ) from error
         raise
     _spare.append(pool)

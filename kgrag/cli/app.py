@@ -11,6 +11,7 @@ from kgrag.cli import catalogue, demo, export, graphs, learning, ontology, serve
 from kgrag.cli.options import with_groups
 from kgrag.cli.output import tell
 from kgrag.errors import KgragError
+from kgrag.processes import collect_rarely
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -55,6 +56,7 @@ def _root(
 
 
 def main() -> None:
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the terminal cannot show must not end a run
         sys.stdout.reconfigure(errors="replace")
     try:

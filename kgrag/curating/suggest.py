@@ -10,10 +10,10 @@ from kgrag.answering.catalogue import Catalogue
 from kgrag.answers import Record
 from kgrag.context.templates import Templates
 from kgrag.curating.aspect_merges import aspect_merges
+from kgrag.curating.junk import junk
 from kgrag.curating.suggestion import Suggestion, quoted, triple
 from kgrag.curating.value_merges import value_merges
 from kgrag.graph.model import Nodes
-from kgrag.inventory.layouts.tables import is_aspect_name
 from kgrag.linking.mentions import Place
 from kgrag.ranking.evidence import Evidence
 from kgrag.settings import SUGGESTIONS, StrPath, require_at_least
@@ -22,10 +22,8 @@ from kgrag.text.inflection import same_name
 from kgrag.text.tokens import tokenize
 from kgrag.text.units import UNITS
 
-PROSE_FROM = 15
-"""Words."""
 MOSTLY = 0.6
-_ADDRESS_OR_PRICE = re.compile(r"https?:|www\.|[$€£]\s?\d")
+FEWEST_TITLES = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +42,7 @@ def suggest_ontology(graph: StrPath, *, category: str | None = None, limit: int 
     for own in [catalogue.named(category)] if category else catalogue:
         nodes, evidence = own.nodes, own.evidence
         found += [*aspect_merges(nodes, evidence.sample, own.word_lists), *value_merges(evidence)]
-        found += [*_units(nodes), *_junk(nodes), *_aliases(evidence)]
+        found += [*_units(nodes), *junk(nodes), *_aliases(evidence)]
     best = _compatible(sorted(found, key=lambda own: -own.listings))[:limit]
     base = version.manifest.settings.base_iri
     turtle = templates.render("ontology/suggestions.ttl.jinja", base=base, suggestions=best)
@@ -52,17 +50,19 @@ def suggest_ontology(graph: StrPath, *, category: str | None = None, limit: int 
 
 
 def _compatible(best_first: list[Suggestion]) -> list[Suggestion]:
-    """One about each thing, and none inside what is merged or ignored, so that all can be applied."""
-    moved = {_subject(own) for own in best_first if own.kind in ("merge", "junk")}
-    taken: dict[str, Suggestion] = {}
-    for own in sorted(best_first, key=lambda own: own.kind != "merge"):
-        if _subject(own).rpartition("/")[0] not in moved:
-            taken.setdefault(own.turtle if own.kind == "alias" else _subject(own), own)
-    return sorted(taken.values(), key=lambda own: -own.listings)
+    """Nothing about what is to be ignored, and nothing inside what is to be merged, so all can be applied."""
+    merged, ignored = (
+        {line.split()[0] for own in best_first if own.kind == kind for line in own.turtle.splitlines()}
+        for kind in ("merge", "junk")
+    )
 
+    def stands(own: Suggestion) -> bool:
+        terms = own.turtle.split()
+        subject, parent = terms[0], terms[0].rpartition("/")[0] + ">"
+        is_moot = parent in merged or (own.kind != "merge" and subject in merged)
+        return own.kind == "junk" or (not is_moot and ignored.isdisjoint([parent, *terms[:3]]))
 
-def _subject(suggestion: Suggestion) -> str:
-    return suggestion.turtle.split()[0].strip("<>")
+    return list(filter(stands, best_first))
 
 
 def _category_merges(catalogue: Catalogue) -> Iterator[Suggestion]:
@@ -112,42 +112,6 @@ def _units(nodes: Nodes) -> Iterator[Suggestion]:
                 )
 
 
-def _junk(nodes: Nodes) -> Iterator[Suggestion]:
-    for aspect, label in enumerate(nodes.aspect_labels):
-        values = nodes.values_of(aspect)
-        junk = [node for node in values if _is_junk(nodes.labels[node])]
-        share = nodes.counts[junk].sum() / max(nodes.counts[values.start : values.stop].sum(), 1)
-        if not is_aspect_name(label) or (share >= 0.9 and len(junk) > 1):
-            yield Suggestion(
-                kind="junk",
-                summary=f"In {nodes.category}, ignore the aspect {quoted(label)}.",
-                evidence=(
-                    "It holds prose, links or terms of sale, "
-                    f"such as {quoted(nodes.labels[(junk or values)[0]])}."
-                ),
-                listings=int(nodes.aspect_counts[aspect]),
-                turtle=triple(nodes.aspect_names[aspect], "owl:deprecated", True),
-            )
-            continue
-        for node in junk:
-            yield Suggestion(
-                kind="junk",
-                summary=f"In {nodes.category}, ignore {label} {quoted(nodes.labels[node])}.",
-                evidence="It is prose, a link or a price.",
-                listings=int(nodes.counts[node]),
-                turtle=triple(nodes.name(node), "owl:deprecated", True),
-            )
-
-
-def _is_junk(label: str) -> bool:
-    """A long list of specifications has digits and commas all through, and prose does not."""
-    words = label.split()
-    is_prose = len(words) >= PROSE_FROM and sum(
-        word.isalpha() and word.islower() for word in words
-    ) > MOSTLY * len(words)
-    return is_prose or bool(_ADDRESS_OR_PRICE.match(label))
-
-
 def _aliases(evidence: Evidence) -> Iterator[Suggestion]:
     """Words that titles use for a value. They link already, but only for as long as the statistics hold."""
     nodes, lexicon, counts = evidence.nodes, evidence.lexicon, evidence.reliability
@@ -155,7 +119,7 @@ def _aliases(evidence: Evidence) -> Iterator[Suggestion]:
         node, form = int(lexicon.senses.indices[sense]), lexicon.forms[lexicon.sense_forms[sense]]
         right, given = (int(own[sense, Place.ALONE]) for own in (counts.right, counts.given))
         is_part = form in tokenize(nodes.labels[node]).words
-        if right and not is_part and nodes.find(int(nodes.aspects[node]), form) is None:
+        if right >= FEWEST_TITLES and not is_part and nodes.find(int(nodes.aspects[node]), form) is None:
             yield Suggestion(
                 kind="alias",
                 summary=(

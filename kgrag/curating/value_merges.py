@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from kgrag.arrays import row
 from kgrag.curating.suggestion import Suggestion, quoted, triple
+from kgrag.graph.model import Nodes
 from kgrag.ranking.evidence import Evidence
 from kgrag.text.inflection import name_words
 from kgrag.text.keys import key
@@ -16,14 +16,20 @@ from kgrag.text.tokens import tokenize
 
 SLIP_RARITY = 0.2
 """A slip has at most this share of the listings of the word that was meant."""
-SAME_PRODUCTS = 0.5
-_EXPLAINED = re.compile(r"([^:.(]{3,40})[:(]\s*(?:\S+\s+){8}")
+_EXPLAINED = re.compile(r"([^:.]{3,30}):\s+(?:[^\s:]+\s+){12}")
 
 
 def value_merges(evidence: Evidence) -> Iterator[Suggestion]:
     nodes = evidence.nodes
     for aspect in range(len(nodes.aspect_keys)):
         yield from _Aspect(evidence, aspect).merges()
+
+
+def boilerplate_heads(nodes: Nodes, aspect: int) -> dict[int, str]:
+    """The "New" of "New: A brand-new, unused…", in an aspect that mostly has such values."""
+    values = nodes.values_of(aspect)
+    heads = {node: own[1].strip() for node in values if (own := _EXPLAINED.match(nodes.labels[node]))}
+    return heads if 2 * nodes.counts[list(heads)].sum() > nodes.aspect_counts[aspect] > len(heads) * 5 else {}
 
 
 class _Aspect:
@@ -35,9 +41,10 @@ class _Aspect:
         nodes = self._nodes
         by_words: dict[tuple[str, ...], int] = {}
         plain: dict[str, int] = {}
+        heads = boilerplate_heads(nodes, self._aspect)
         for node in sorted(nodes.values_of(self._aspect), key=lambda node: -nodes.counts[node]):
-            if explained := _EXPLAINED.match(nodes.labels[node]):
-                yield self._shortened(node, explained[1].strip())
+            if head := heads.get(node):
+                yield self._shortened(node, head)
                 continue
             words = self._own_words(node)
             if words in by_words:
@@ -54,7 +61,7 @@ class _Aspect:
         """Less the aspect's and the category's names, and the brand that the value always comes with."""
         words = [word for word in tokenize(self._nodes.labels[node]).words if word not in self._idle]
         evidence, nodes = self._evidence, self._nodes
-        if evidence.is_identity[self._aspect] and len(words) > 1:
+        if evidence.is_identity[self._aspect] and len(words) > 1 and words[0].isalpha():
             others, counts = row(evidence.statistics.together, node)
             is_broader = evidence.breadth[nodes.aspects[others]] > evidence.breadth[self._aspect]
             if words[0] in {
@@ -69,11 +76,12 @@ class _Aspect:
         if not own.isalpha() or len(own) < 4:
             return None
         if self._evidence.is_identity[self._aspect] and " " not in self._nodes.labels[node]:
-            for name, other in plain.items():
-                if name.startswith(own) and (share := self._shared_products(node, other)) >= SAME_PRODUCTS:
+            for other in (other for name, other in plain.items() if name.startswith(own)):
+                if " " not in self._nodes.labels[other] and (titles := self._titles_with(own, other)) > 1:
                     return (
                         other,
-                        f"One starts the other, and {share:.0%} of its products are the other's too.",
+                        f"One starts the other, and {titles} listings of "
+                        "the second have the first in the title.",
                     )
         near = (
             process.extractOne(own, list(plain), scorer=OSA.distance, score_cutoff=1)
@@ -86,16 +94,9 @@ class _Aspect:
             ], f"They differ by one letter, and the second has {counts[plain[near[0]]]} listings."
         return None
 
-    def _shared_products(self, node: int, other: int) -> float:
-        """The share of the node's links to models and the like that the other has too."""
-        evidence, nodes = self._evidence, self._nodes
-        (own, counts), (others, _) = (row(evidence.statistics.together, at) for at in (node, other))
-        names = evidence.is_identity[nodes.aspects[own]] & (nodes.aspects[own] != self._aspect)
-        return (
-            float(counts[names & np.isin(own, others)].sum() / counts[names].sum())
-            if names.any()
-            else SAME_PRODUCTS
-        )
+    def _titles_with(self, word: str, node: int) -> int:
+        titles = self._evidence.sample.titles
+        return sum(word in tokenize(titles[at]).words for at in row(self._evidence.holders.listings, node)[0])
 
     def _shortened(self, node: int, head: str) -> Suggestion:
         nodes = self._nodes

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.fuzz import partial_ratio
 
 from kgrag.answering.category import Category
-from kgrag.answers import Extraction
+from kgrag.answers import Extraction, Fact
 from kgrag.arrays import row
 from kgrag.ranking.course import Course, fold_of
 from kgrag.ranking.evidence import Evidence
@@ -115,8 +115,7 @@ def _against_listings(subject: Subject, answer: Extraction, evidence: Evidence) 
         is_supported = any(own.node == given.node and own.node is not None and own.span for own in facts)
         if is_several or is_supported or any(Phrases([given.value]).find(subject.reading.tokens)):
             continue
-        # Each witness names a value, how sure it is, and the chance that it leaves for the seller's.
-        witnesses = [_Witness(f.value, f.node, f.confidence, f.evidence, bool(f.span)) for f in facts[:1]]
+        witnesses = [_by_title(fact) for fact in facts[:1]]
         witnesses += _by_other_values(subject, given, aspect, evidence)
         against = [own for own in witnesses if not _agrees(given, own, evidence)]
         if against:
@@ -133,11 +132,18 @@ def _against_listings(subject: Subject, answer: Extraction, evidence: Evidence) 
 
 @dataclass(frozen=True)
 class _Witness:
+    """Speaks for one value of an aspect."""
+
     value: str
     node: int | None
     chance: float
     evidence: str
-    is_stated: bool = False
+
+
+def _by_title(fact: Fact) -> _Witness:
+    """An inference from a handful of listings counts for less."""
+    weight = fact.support.listings / (fact.support.listings + 1) if fact.support else 1
+    return _Witness(fact.value, fact.node, fact.confidence * weight, fact.evidence)
 
 
 def _by_other_values(subject: Subject, given: Given, aspect: int, evidence: Evidence) -> Iterator[_Witness]:

@@ -15,7 +15,7 @@ from kgrag.storage import checksums
 from kgrag.storage.writing import link
 
 STORE = "store"
-CHARACTERS_A_LOAD = 30_000_000
+CHARACTERS_A_LOAD = 20_000_000
 _TABLE = ".sst"
 """RocksDB never changes such a file, and checks each block of it that it reads."""
 

@@ -23,6 +23,7 @@ def messy(tmp_path_factory):
             )
         ]
         * 3,
+        *[listing("Fuji X100", "Cameras", Brand="Fujifilm")] * 2,
         *[camera("Canon", "G12", Optical_zoom="5x", Digital_zoom="5x", Notes=CHATTER)] * 10,
         *[camera("Cannon", "Canon G12"), camera("Canon", "G11")],
     ]
@@ -43,7 +44,7 @@ def test_the_suggestions_can_be_previewed_as_they_are(messy, tmp_path):
     (tmp_path / "all.ttl").write_text(kgrag.suggest_ontology(messy).turtle, encoding="utf-8")
     preview = kgrag.diff_ontology(messy, tmp_path / "all.ttl")
     changes = [(own.change, own.before, own.after, own.listings) for own in preview.changes]
-    assert ("merged", "Cameras / Brand / Fuji", "Cameras / Brand / Fujifilm", (3, 12)) in changes
+    assert ("merged", "Cameras / Brand / Fuji", "Cameras / Brand / Fujifilm", (3, 14)) in changes
     assert "vanished" in [own.change for own in preview.changes if "Notes" in own.before]
     assert any("Brand: Fuji" in own.before and "Brand: Fujifilm" in own.after for own in preview.answers)
     assert (preview.nodes[1] < preview.nodes[0], len(kgrag.versions(messy))) == (True, 1)

@@ -1,11 +1,11 @@
 """Measures enrich and audit on held-out listings that have been spoilt on purpose.
 
-    python benchmarks/catalogue.py GRAPH HELD_OUT.jsonl
-    python benchmarks/catalogue.py --shopify products.csv
+    python benchmarks/enriching.py GRAPH HELD_OUT.jsonl
+    python benchmarks/enriching.py --shopify products.csv
 
 Listings: 30% of the aspects are blanked and enriched, and then 2% of the values are swapped and audited. A
-swap takes the value of another listing's same aspect. Shopify: a column is blanked on a fifth of the products,
-and the graph is built from that same file. A value is right if it is spelled like one that was removed.
+swap takes the value of another listing's same aspect. Shopify: a column is blanked on one product in five,
+and the graph is built from that same file. A value is right if it is spelled like one removed.
 """
 
 import argparse
