@@ -24,7 +24,7 @@ def main() -> None:
     args = parser.parse_args()
     observer = kgrag.Observer()
     training, held = Dataset.read(
-        [args.listings], args.search_log, kgrag.Settings(), None, observer.skip
+        [args.listings], args.search_log, kgrag.Settings(), kgrag.Columns(), observer
     ).split()
     with TemporaryDirectory() as scratch:
         model = kgrag.Model(args.model, cache=Path(scratch, "replies"))

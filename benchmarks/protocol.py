@@ -20,7 +20,7 @@ import uvicorn
 
 from kgrag.server.app import endpoint_app
 from kgrag.settings import Serving
-from kgrag.sparql.engine import Source
+from kgrag.sparql.engine import StoreSource
 
 MF = rdflib.Namespace("http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#")
 HT = rdflib.Namespace("http://www.w3.org/2011/http#")
@@ -28,13 +28,13 @@ CNT = rdflib.Namespace("http://www.w3.org/2011/content#")
 UT = rdflib.Namespace("http://www.w3.org/2009/sparql/tests/test-update#")
 
 
-def store_for(test: rdflib.resource.Resource, folder: str) -> Source:
+def store_for(test: rdflib.resource.Resource, folder: str) -> StoreSource:
     store = pyoxigraph.Store(folder)
     for data in test[UT.graphData]:
         path = url2pathname(data.value(UT.graph).identifier.removeprefix("file://"))
         store.load(path=path, to_graph=pyoxigraph.NamedNode(data.value(rdflib.RDFS.label)))
     store.flush()
-    return Source(folder, "http://www.example/")
+    return StoreSource(folder, "http://www.example/")
 
 
 def passes(request: rdflib.resource.Resource, port: int) -> bool:

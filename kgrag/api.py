@@ -27,7 +27,7 @@ from kgrag.graph.store import STORE, ontology_quads
 from kgrag.llm.client import Client, Usage
 from kgrag.ontology.iris import ONTOLOGY, iri
 from kgrag.settings import Model, StrPath
-from kgrag.sparql.engine import Engine, Source
+from kgrag.sparql.engine import Engine, StoreSource
 from kgrag.sparql.formats import MEDIA_TYPES
 from kgrag.storage.folder import Version
 from kgrag.storage.manifest import SKIPPED
@@ -175,11 +175,11 @@ class Graph:
         return plain
 
     @cached_property
-    def source(self) -> Source:
+    def source(self) -> StoreSource:
         """What another process needs to run SPARQL on this version, for as long as this object lives."""
         version, base = self._version, self._version.manifest.settings.base_iri
         folders = {iri(base, own.key): str(version.path / own.folder) for own in version.manifest.categories}
-        return Source(str(version.path / STORE), base, folders, version.stamp)
+        return StoreSource(str(version.path / STORE), base, folders, version.stamp)
 
     @cached_property
     def triples(self) -> dict[str, int]:

@@ -19,7 +19,8 @@ from kgrag.ontology.curation import Curation
 from kgrag.ontology.iris import checked_base
 from kgrag.progress import Observer
 from kgrag.settings import ENGINES, Columns, Settings, StrPath
-from kgrag.storage.folder import Version
+from kgrag.storage.folder import Version, current_number
+from kgrag.text.keys import without_point_zero
 
 
 def build(
@@ -45,7 +46,7 @@ def build(
     settings, observer = Settings(min_count, min_edge_count, seed=seed), observer or Observer()
     sources = sources_in(listings, columns)
     with revising(Path(path), observer, engine) as revision:
-        before = full.newest_readable(revision.root)
+        before = full.predecessor(revision.root, needs_curation=not ontology)
         base = checked_base(base_iri or (before.manifest.settings if before else settings).base_iri)
         if ontology:
             curation = checked_curation(Path(ontology), base)
@@ -55,7 +56,6 @@ def build(
         full.build(
             revision, sources, replace(settings, base_iri=base), curation, log or search_log_of(before)
         )
-        del before  # so that it can be pruned
     if ontology:
         for problem in unknown_names(curation, Version(Path(path))).values():
             observer.warn(problem)
@@ -72,15 +72,18 @@ def update(
     observer: Observer | None = None,
 ) -> Change:
     """Add and replace listings by id, and then remove those in `delete`: ids, or a file of them."""
-    Version(Path(path))
-    sources, deleted = sources_in(listings, columns), _ids(delete, columns.encoding)
+    columns = columns.or_else(Version(Path(path)).manifest.columns)
+    sources, deleted = (
+        sources_in(listings, columns),
+        [without_point_zero(id) for id in _ids(delete, columns.encoding)],
+    )
     with revising(Path(path), observer or Observer(), engine) as revision:
         return partial.update(revision, sources, deleted)
 
 
 def relearn(path: StrPath, *, engine: str = ENGINES[0], observer: Observer | None = None) -> Graph:
     """A full build from the listings that the graph holds."""
-    Version(Path(path))
+    _require_graph(path)
     with revising(Path(path), observer or Observer(), engine) as revision:
         full.relearn(revision)
     return open(path)
@@ -88,11 +91,16 @@ def relearn(path: StrPath, *, engine: str = ENGINES[0], observer: Observer | Non
 
 def apply_ontology(path: StrPath, ontology: StrPath, *, observer: Observer | None = None) -> Change:
     """Make a file, or a folder of them, the graph's whole curation, if it passes the checks."""
-    Version(Path(path))
+    _require_graph(path)
     with revising(Path(path), observer or Observer()) as revision:
         before = Version(revision.root)
         curation = checked_curation(Path(ontology), before.manifest.settings.base_iri, before)
         return partial.apply(revision, before, curation, str(ontology))
+
+
+def _require_graph(path: StrPath) -> None:
+    """Before a writer would make the folder."""
+    current_number(Path(path))
 
 
 def _ids(given: Iterable[str | int] | StrPath, encoding: str | None) -> list[str]:

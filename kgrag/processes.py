@@ -29,7 +29,9 @@ def new_pool(size: int) -> Any:
     # loky replaces a worker that a job has left large. That is welcome, and no news to the user.
     warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
     threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    return loky.ProcessPoolExecutor(size, timeout=IDLE_SECONDS, env=threads, initializer=_prepare)
+    pool = loky.ProcessPoolExecutor(size, timeout=IDLE_SECONDS, env=threads, initializer=_prepare)
+    atexit.register(pool.shutdown)  # or it is collected after the modules that it needs, with a traceback
+    return pool
 
 
 def live_with_parent() -> None:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from ipaddress import ip_address
 from pathlib import Path
 from typing import TypeAlias
@@ -59,11 +59,22 @@ class Columns:
     ignore: Sequence[str] = ()
     platform: str | None = None
     encoding: str | None = None
+    are_hints: bool = field(default=False, repr=False)
+    """Whether a file may lack the columns that are named."""
 
     def __post_init__(self) -> None:
         for name in ("aspects", "ignore"):
-            if isinstance(getattr(self, name), str):
-                object.__setattr__(self, name, (getattr(self, name),))
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+
+    def or_else(self, earlier: "Columns") -> "Columns":
+        """If these name no column, those that a build was given, for the files that have them."""
+        unnamed = replace(self, platform=None, encoding=None) == Columns()
+        return (
+            replace(earlier, platform=self.platform, encoding=self.encoding, are_hints=True)
+            if unnamed
+            else self
+        )
 
 
 @dataclass(frozen=True)

@@ -28,12 +28,16 @@ class Helpers:
         """The answers in order. `there` does what `here` does, and can be pickled."""
         waiting: deque[tuple[Chunk, Future[list[Any]]]] = deque()
         worked, is_first = 0.0, True
-        ready: Future[list[Any]] | None = None
+        warm_up: Future[list[Any]] | None = None
         for chunk in chunks:
             is_warm = not is_first and time.monotonic() - self._last_used < IDLE_SECONDS / 2
-            if self._count and not ready and (worked > ALONE_FOR or is_warm):
-                ready = self._submit(there, chunk)
-            if ready and ready.done() and sum(not own.done() for _, own in waiting) < QUEUED * self._count:
+            if self._count and not warm_up and (worked > ALONE_FOR or is_warm):
+                warm_up = self._submit(there, chunk)  # it loads the graph there, and its answers go unused
+            if (
+                warm_up
+                and warm_up.done()
+                and sum(not own.done() for _, own in waiting) < QUEUED * self._count
+            ):
                 waiting.append((chunk, self._submit(there, chunk)))
             else:
                 started, done = time.monotonic(), Future[list[Any]]()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +54,11 @@ class Runner:
             for chunk in chunks:
                 yield from consultation.answers(self._answered(task, chunk))
         else:
-            there = partial(
-                _answers_elsewhere, self._catalogue.path, tuple(self._templates.folders[:-1]), task
-            )
-            yield from self._helpers.map(partial(self.answers, task), there, chunks)
+            here, there = partial(self.answers, task), partial(_answers_elsewhere, self._catalogue.path, task)
+            if len(self._templates.folders) > 1:  # a helper would read the user's rules at another moment
+                yield from chain.from_iterable(map(here, chunks))
+            else:
+                yield from self._helpers.map(here, there, chunks)
 
     def answers(self, task: Task[Any], requests: Sequence[Request | InputError]) -> list[Answer | InputError]:
         return [own.answer if isinstance(own, Answered) else own for own in self._answered(task, requests)]
@@ -107,13 +108,13 @@ def _request(shared: Request, given: Input | BadRow, task: Task[Any]) -> Request
 
 
 def _answers_elsewhere(
-    version: Path, templates: tuple[Path, ...], task: Task[Any], requests: Sequence[Request | InputError]
+    version: Path, task: Task[Any], requests: Sequence[Request | InputError]
 ) -> list[Answer | InputError]:
     """What a helper process runs."""
-    return _runner(version, templates, version.stat().st_ctime_ns).answers(task, requests)
+    return _runner(version, version.stat().st_ctime_ns).answers(task, requests)
 
 
 @lru_cache(maxsize=1)
-def _runner(version: Path, folders: tuple[Path, ...], _stamp: int) -> Runner:
-    templates = Templates(folders)
+def _runner(version: Path, _stamp: int) -> Runner:
+    templates = Templates()
     return Runner(Catalogue(version, Manifest.read(version), templates), templates, None)

@@ -8,18 +8,20 @@ from pathlib import Path
 import pyarrow
 
 from kgrag.answers import Record
+from kgrag.building.comparison import CategoryChange, compare
 from kgrag.building.inheritance import carry_shelves, curation_of, search_log_of
 from kgrag.building.pipeline import Pipeline
 from kgrag.building.plan import Plan
 from kgrag.building.revision import Revision
-from kgrag.graph.model import Nodes
-from kgrag.inventory.shelves import LISTINGS, database, ids_in
+from kgrag.inventory.arrivals import folder_name
+from kgrag.inventory.database import database
+from kgrag.inventory.listings import DEFAULT_CATEGORY
+from kgrag.inventory.shelves import LISTINGS, ids_in
 from kgrag.inventory.sources import Source, names_of
 from kgrag.ontology.curation import Curation
 from kgrag.storage import checksums
 from kgrag.storage.folder import Version, version_path
-from kgrag.storage.manifest import category_folder
-from kgrag.storage.records import load
+from kgrag.storage.manifest import SHELVES
 
 RELEARN_AFTER = 0.3
 """The share of a category's listings that may change before what it learnt counts as stale."""
@@ -28,18 +30,10 @@ RELEARN_AFTER = 0.3
 _MOVED = """SELECT any_value(folder), id FROM held
             WHERE id IN (SELECT id FROM arrived) AND id NOT IN (FROM deleted)
             GROUP BY id HAVING count(*) = 1"""
-_LEAVING = f"""SELECT folder, id, true FROM ({_MOVED}) AS own(folder, id) ANTI JOIN arrived USING (folder, id)
+_LEAVING = f"""SELECT folder, id, true AS has_moved
+               FROM ({_MOVED}) AS moved(folder, id) ANTI JOIN arrived USING (folder, id)
                UNION SELECT folder, id, false FROM (FROM held UNION ALL FROM arrived)
                WHERE id IN (FROM deleted)"""
-
-
-@dataclass(frozen=True, kw_only=True)
-class CategoryChange(Record):
-    name: str
-    listings: tuple[int, int]
-    """Before and after."""
-    new_values: list[str]
-    lost_values: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +44,8 @@ class Change(Record):
     is_new_version: bool = False
     added: int = 0
     replaced: int = 0
+    moved: int = 0
+    """Of those replaced, the ones that are now in another category."""
     removed: int = 0
     unchanged: int = 0
     skipped: int = 0
@@ -78,11 +74,14 @@ def update(revision: Revision, sources: list[Source], deleted: Sequence[str]) ->
         version=before.number,
         added=added - moved,
         replaced=replaced + moved,
+        moved=moved,
         removed=removed - moved,
         unchanged=unchanged,
         skipped=revision.skipped,
         unknown_ids=[id for id in dict.fromkeys(deleted) if id not in found],
     )
+    if moved and f"{SHELVES}/{folder_name(DEFAULT_CATEGORY)}" in arrivals:
+        revision.crew.observer.warn(f'A row with no category moves its listing to "{DEFAULT_CATEGORY}".')
     changed = {folder: own for folder, own in shelved.items() if own.changed}
     if not changed:
         return change
@@ -155,26 +154,3 @@ def _publish(
     number = revision.publish(pipeline, action, sources, search_log_of(before), drift)
     categories = [compare(key, before.path, version_path(revision.root, number)) for key in pipeline.touched]
     return replace(change, version=number, is_new_version=True, categories=categories)
-
-
-def compare(key: str, *versions: Path) -> CategoryChange:
-    """How a category differs between two versions, either of which may lack it."""
-    old, new = (
-        load(Nodes, own) if (own := version / category_folder(key)).exists() else None for version in versions
-    )
-    return CategoryChange(
-        name=next(own.category for own in (new, old) if own is not None),
-        listings=(0 if old is None else old.listings, 0 if new is None else new.listings),
-        new_values=_only_in(new, old),
-        lost_values=_only_in(old, new),
-    )
-
-
-def _only_in(nodes: Nodes | None, others: Nodes | None) -> list[str]:
-    """The commonest first."""
-    if nodes is None:
-        return []
-    own = [node for name, node in nodes.numbers.items() if others is None or name not in others.numbers]
-    return [
-        f"{nodes.aspect_label(n)}: {nodes.labels[n]}" for n in sorted(own, key=lambda n: -nodes.counts[n])
-    ]

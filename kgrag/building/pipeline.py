@@ -28,11 +28,11 @@ MOST_PATCHED = 0.25
 class Pipeline:
     """Fills `draft`. What the plan leaves as it was `before` is linked from there."""
 
-    has_store = True
-    """A preview does without."""
-
-    def __init__(self, plan: Plan, draft: Path, before: Version | None, crew: Crew, embedder: str) -> None:
+    def __init__(
+        self, plan: Plan, draft: Path, before: Version | None, crew: Crew, embedder: str, has_store: bool
+    ) -> None:
         self.plan, self._draft, self._before, self._crew, self._embedder = plan, draft, before, crew, embedder
+        self._has_store = has_store
         old = [*before.manifest.categories, before.manifest.whole_shop] if before else []
         self._old = {entry.key: entry for entry in old if entry}
         self._kept = {
@@ -59,7 +59,7 @@ class Pipeline:
             for folder in (*taught, *(entry.folder for entry in self._kept.values())):
                 carry_over(self._before.path / folder, self._draft / folder)
         categories = [entry for entry in entries if entry.key != WHOLE_SHOP]
-        if self.has_store:
+        if self._has_store:
             self._load_store(categories)
         results(pending)
         vocabularies = [load(Vocabulary, self._draft / entry.folder) for entry in categories]

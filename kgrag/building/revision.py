@@ -21,8 +21,8 @@ from kgrag.errors import BadRow, InputError, unknown_name
 from kgrag.inventory.shelves import Shelved, shelve
 from kgrag.inventory.sources import Source, names_of
 from kgrag.progress import Observer
-from kgrag.settings import ENGINES
-from kgrag.storage.folder import Version
+from kgrag.settings import ENGINES, Columns
+from kgrag.storage.folder import Version, current_if_any
 from kgrag.storage.manifest import CURATION, SEARCH_LOG, SHELVES, SKIPPED, WHOLE_SHOP, Manifest
 from kgrag.storage.records import save
 from kgrag.storage.writing import publish, scratch_folder, sole_writer
@@ -36,6 +36,7 @@ class Revision:
     def __init__(self, root: Path, crew: Crew) -> None:
         self.root, self.crew, self.draft = root, crew, scratch_folder(root)
         self.skipped, self.first_skipped, self.embedder = 0, "", available_embedder()
+        self.columns, self._parent = Columns(), current_if_any(root)
         (self.draft / SHELVES).mkdir()
         (self.draft / SKIPPED).touch()
 
@@ -92,10 +93,11 @@ class Revision:
             self.skip(row)
         return shelved
 
-    def pipeline(self, plan: Plan, before: Version | None) -> Pipeline:
+    def pipeline(self, plan: Plan, before: Version | None, has_store: bool = True) -> Pipeline:
+        self.columns = before.manifest.columns if before else self.columns
         if not plan.recipes:
             raise InputError("That would leave the graph with no listings, so nothing was changed.")
-        return Pipeline(plan, self.draft, before, self.crew, self.embedder)
+        return Pipeline(plan, self.draft, before, self.crew, self.embedder, has_store)
 
     def publish(
         self,
@@ -111,7 +113,9 @@ class Revision:
             return Manifest(
                 built=datetime.now(UTC).isoformat(timespec="seconds"),
                 action=action,
+                parent=self._parent,
                 settings=plan.settings,
+                columns=self.columns,
                 sources=sources,
                 skipped=self.skipped,
                 embedder=self.embedder,

@@ -61,7 +61,10 @@ def enrich(
         )
     if json:
         return show_json(done.to_dict())
-    show(f"Wrote {output}: {counted(done.additions, 'addition')} to {counted(done.listings, 'listing')}.")
+    show(
+        f"Wrote {done.output or done.review}: {counted(done.additions, 'addition')} "
+        f"to {counted(done.listings, 'listing')}."
+    )
     if done.output and done.additions and not accept:
         show(
             f"To choose among them, delete or correct rows in {done.review}, "

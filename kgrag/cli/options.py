@@ -88,7 +88,7 @@ class ColumnOptions:
         return Columns(
             *(
                 own or getattr(Columns, f.name)
-                for f, own in zip(fields(Columns), vars(self).values(), strict=True)
+                for f, own in zip(fields(Columns), vars(self).values(), strict=False)
             )
         )
 

@@ -40,6 +40,8 @@ def show_change(change: "Change", graph: Path) -> None:
     }
     if any(counts.values()):
         show(f"Listings: {', '.join(f'{count:,} {name}' for name, count in counts.items() if count)}.")
+    if change.moved:
+        show(f"Of those replaced, {change.moved:,} moved to another category.")
     if change.unknown_ids:
         show(f"Not in the graph, so not removed: {_some(change.unknown_ids)}.")
     rows = [

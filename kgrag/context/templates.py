@@ -21,7 +21,7 @@ class Templates:
                 raise TemplateError(
                     f"{folder} is not a folder with .jinja files in it, or in its prompts/ folder."
                 )
-        self.folders = [*(folder.absolute() for folder in user_folders), resource("templates")]
+        self.folders = [*user_folders, resource("templates")]
         self._environment = ImmutableSandboxedEnvironment(
             loader=jinja2.FileSystemLoader(self.folders, encoding="utf-8-sig"),
             undefined=jinja2.StrictUndefined,

@@ -89,7 +89,8 @@ def unknown_names(curation: Curation, version: Version) -> dict[Name, str]:
 
 def _problems(curation: Curation, path: Path, version: Version | None) -> list[Problem]:
     errors = [*misspelt(curation.triples), *_strangers(curation), *curation.conflicts, *violations(curation)]
-    warnings: list[str] = []
+    outside = (said.term for said in curation.said if said.predicate == "owl:sameAs" and not said.target)
+    warnings = [f"{term} is not one of the graph's IRIs, so owl:sameAs merges nothing." for term in outside]
     if version:
         # What was right when it was applied may since have sold out. It waits for its listings to come back.
         applied = set(curation_of(version).names.values())
@@ -114,7 +115,9 @@ def _strangers(curation: Curation) -> Iterator[str]:
         is_known = isinstance(subject, NamedNode) and (
             subject in curation.names or abbreviated(subject.value) != subject.value
         )
-        if predicate in CURATING and not is_known:
+        if predicate == "kg:aspect" and not is_known:
+            yield f"{subject} needs a skos:prefLabel, and one of the graph's aspects as its kg:aspect."
+        elif predicate in CURATING and not is_known:
             yield f"{subject} is no category, aspect or value. This graph's IRIs start with {curation.base}"
 
 

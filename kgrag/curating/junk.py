@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kgrag.curating.suggestion import Suggestion, quoted, triple
 from kgrag.curating.value_merges import boilerplate_heads
 from kgrag.graph.model import Nodes
-from kgrag.inventory.layouts.tables import is_aspect_name
+from kgrag.inventory.layouts.names import is_aspect_name
 
 PROSE_FROM = 15
 """Words."""

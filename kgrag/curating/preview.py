@@ -61,19 +61,19 @@ class Preview(Record):
 
 def diff_ontology(graph: StrPath, ontology: StrPath, *, observer: Observer | None = None) -> Preview:
     """What `apply_ontology` would change. The graph is left alone."""
-    before = Version(Path(graph))
+    opened = api.open(graph)
+    before = Version(Path(graph), opened.version)
     manifest = before.manifest
     curation = checked_curation(Path(ontology), manifest.settings.base_iri, before)
     plan = Plan(manifest.shelves, before.path, manifest.settings, curation, manifest.lessons)
     with TemporaryDirectory() as scratch:
         with revising(Path(scratch, "preview.kg"), observer or Observer()) as revision:
-            pipeline = revision.pipeline(plan, before)
-            pipeline.has_store = False
+            pipeline = revision.pipeline(plan, before, has_store=False)
             revision.publish(pipeline, "apply", [], search_log_of(before), {})
         after = Version(revision.root)
         keys = pipeline.touched
         old, new = (_nodes_of(version, keys) for version in (before, after))
-        graphs = api.open(graph), api.open(revision.root)
+        graphs = opened, api.open(revision.root)
         answers = [
             own
             for key in keys

@@ -1,6 +1,7 @@
 """Finds values of one aspect that are one value under two names."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from rapidfuzz import process
@@ -40,7 +41,7 @@ class _Aspect:
     def merges(self) -> Iterator[Suggestion]:
         nodes = self._nodes
         by_words: dict[tuple[str, ...], int] = {}
-        plain: dict[str, int] = {}
+        plain: dict[str, dict[str, int]] = defaultdict(dict)  # the values that are words, by initial
         heads = boilerplate_heads(nodes, self._aspect)
         for node in sorted(nodes.values_of(self._aspect), key=lambda node: -nodes.counts[node]):
             if head := heads.get(node):
@@ -55,7 +56,8 @@ class _Aspect:
                 yield self._merge(node, *found)
             else:
                 by_words |= {words: node} if words else {}
-                plain |= {nodes.keys[node]: node} if nodes.keys[node].isalpha() else {}
+                if (name := nodes.keys[node]).isalpha() and nodes.counts[node] > 1:
+                    plain[name[0]][name] = node
 
     def _own_words(self, node: int) -> tuple[str, ...]:
         """Less the aspect's and the category's names, and the brand that the value always comes with."""
@@ -71,27 +73,22 @@ class _Aspect:
         signs = re.sub(r"[^+%]", "", nodes.keys[node])
         return (*(sorted(words) if all(map(str.isalpha, words)) else words), *signs)
 
-    def _misspelt(self, node: int, plain: dict[str, int]) -> tuple[int, str] | None:
+    def _misspelt(self, node: int, plain: dict[str, dict[str, int]]) -> tuple[int, str] | None:
         own, counts = self._nodes.keys[node], self._nodes.counts
         if not own.isalpha() or len(own) < 4:
             return None
-        if self._evidence.is_identity[self._aspect] and " " not in self._nodes.labels[node]:
-            for other in (other for name, other in plain.items() if name.startswith(own)):
-                if " " not in self._nodes.labels[other] and (titles := self._titles_with(own, other)) > 1:
-                    return (
-                        other,
-                        f"One starts the other, and {titles} listings of "
-                        "the second have the first in the title.",
-                    )
+        labels, alike = self._nodes.labels, plain[own[0]]
+        if self._evidence.is_identity[self._aspect] and " " not in labels[node]:
+            for other in (other for name, other in alike.items() if name.startswith(own)):
+                if " " not in labels[other] and (titles := self._titles_with(own, other)) > 1:
+                    return other, f"One starts the other, and {titles} titles of the second use the first."
         near = (
-            process.extractOne(own, list(plain), scorer=OSA.distance, score_cutoff=1)
+            process.extractOne(own, alike.keys(), scorer=OSA.distance, score_cutoff=1)
             if len(own) > 4
             else None
         )
-        if near and near[0][0] == own[0] and counts[node] <= SLIP_RARITY * counts[plain[near[0]]]:
-            return plain[
-                near[0]
-            ], f"They differ by one letter, and the second has {counts[plain[near[0]]]} listings."
+        if near and counts[node] <= SLIP_RARITY * counts[meant := alike[near[0]]]:
+            return meant, f"They differ by one letter, and the second has {counts[meant]} listings."
         return None
 
     def _titles_with(self, word: str, node: int) -> int:

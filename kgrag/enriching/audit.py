@@ -48,7 +48,9 @@ def audit(
 ) -> list[Finding]:
     """The values that a listing's title or its other values contradict, the most certain first."""
     require_at_least(1, limit=limit)
-    found = _findings(api.open(graph), read_listings(listings, columns), observer or Observer())
+    opened = api.open(graph)
+    rows = read_listings(listings, columns.or_else(opened.catalogue.manifest.columns))
+    found = _findings(opened, rows, observer or Observer())
     return nlargest(
         limit, (own for own in found if own.confidence >= min_confidence), lambda own: own.confidence
     )
@@ -92,4 +94,4 @@ def _category(graph: api.Graph, listing: Listing) -> Category:
     catalogue, named = graph.catalogue, None if listing.category == DEFAULT_CATEGORY else listing.category
     category = catalogue.category_for(Request(listing.title, named, known=listing.aspects)) or catalogue[0]
     is_small = category.nodes.listings < SMALL_CATEGORY and not category.nodes.rules
-    return catalogue.whole_shop or category if is_small else category
+    return catalogue.whole_shop if is_small and catalogue.whole_shop else category

@@ -30,7 +30,6 @@ class Doubt:
     expected: str
     certainty: float
     evidence: str
-    is_curated: bool = False
 
 
 class Doubter:
@@ -71,7 +70,7 @@ class Doubter:
                 and given.node is None
                 and nodes.edits.is_outside_list(nodes.name_of(given.name, given.value))
             ):
-                yield Doubt(given, "", 1, "curated: it is not one of the aspect's allowed values", True)
+                yield Doubt(given, "", 1, "curated: it is not one of the aspect's allowed values")
             for other in (own for own in subject.given if own.node is not None and given.node is not None):
                 assert given.node is not None and other.node is not None
                 rivals = [
@@ -85,22 +84,14 @@ class Doubter:
                     *rules.narrower(given.node),
                 }.isdisjoint(rivals):
                     yield Doubt(
-                        given,
-                        nodes.labels[rivals[0]],
-                        1,
-                        f"curated: {other.name} {other.value} implies it",
-                        True,
+                        given, nodes.labels[rivals[0]], 1, f"curated: {other.name} {other.value} implies it"
                     )
                 elif given.node > other.node and given.node in rules.excluded(other.node):
-                    yield Doubt(given, "", 1, f"curated: it never goes with {other.name} {other.value}", True)
+                    yield Doubt(given, "", 1, f"curated: it never goes with {other.name} {other.value}")
         for aspect in rules.required.nonzero()[0].tolist():
             if all(given.aspect != aspect for given in subject.given):
                 yield Doubt(
-                    Given(nodes.aspect_labels[aspect], "", aspect, None),
-                    "",
-                    1,
-                    "curated: it is required",
-                    True,
+                    Given(nodes.aspect_labels[aspect], "", aspect, None), "", 1, "curated: it is required"
                 )
 
 
@@ -150,7 +141,7 @@ def _by_other_values(subject: Subject, given: Given, aspect: int, evidence: Evid
     """What the listings with each other value mostly have. Those with the seller's value speak for it."""
     nodes, counts, values = evidence.nodes, evidence.statistics, evidence.nodes.values_of(aspect)
     for other in subject.given:
-        if other.node is None or other.aspect == aspect:
+        if other.node is None or other.aspect == aspect or not nodes.single_valued[other.aspect]:
             continue
         neighbours, together = row(counts.together, other.node)
         start, stop = neighbours.searchsorted([values.start, values.stop])

@@ -1,25 +1,20 @@
 """Fills the empty aspects of a file's listings, and writes the file back in its own layout."""
 
-import filecmp
-import json
-import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
-from typing import Any
 
 from kgrag import api
 from kgrag.answers import Record
+from kgrag.enriching.ledger import Entry, Ledger
 from kgrag.enriching.limits import PROFILES, complaints, objections
 from kgrag.enriching.proposals import Addition, Proposer
-from kgrag.enriching.review import HEADER, accepted
-from kgrag.enriching.sheets import write_sheet
+from kgrag.enriching.review import accepted, write_review
 from kgrag.errors import BadRow, InputError, unknown_name
 from kgrag.graph.model import Nodes
 from kgrag.inventory.layouts.ebay import EbayFile
-from kgrag.inventory.layouts.layout import Additions, Layout
+from kgrag.inventory.layouts.layout import Layout
 from kgrag.inventory.listings import Listing
 from kgrag.inventory.reader import ListingReader
 from kgrag.inventory.rows import Patch, Row, WritableTable
@@ -36,7 +31,7 @@ class Enrichment(Record):
     additions: int
     output: str | None
     """None for a layout that cannot be written back."""
-    review: str | None
+    review: str
 
 
 def enrich(
@@ -57,138 +52,117 @@ def enrich(
     """
     if profile not in (None, *PROFILES):
         raise unknown_name("kgrag", "profile", profile or "", PROFILES)
-    file, output, observer = Path(file), Path(output), observer or Observer()
-    sheet = Path(accept or review or output.with_name(f"{output.name.partition('.')[0]}.review.csv"))
-    reader = Source(str(file), file, columns).reader()
-    with (
-        closing(_Job(api.open(graph), reader, profile, observer)) as job,
-        replacing(output, file, sheet) as scratch,
-    ):
+    file, output, observer, opened = Path(file), Path(output), observer or Observer(), api.open(graph)
+    sheet = Path(
+        accept or review or output.with_name(f"{Path(output.name.removesuffix('.gz')).stem}.review.csv")
+    )
+    reader = Source(str(file), file, columns.or_else(opened.catalogue.manifest.columns)).reader()
+    layout, table = reader.peek(), reader.table
+    with closing(Ledger()) as ledger:
+        job = _Job(
+            opened, reader, layout, ledger, observer, profile, columns.encoding, is_reviewed=bool(accept)
+        )
         if accept:
-            job.record(accepted(sheet, job.listings(), None, observer.skip), is_reviewed=True)
+            proposed = accepted(sheet, job.listings(), columns.encoding, observer.skip)
         else:
-            proposer = Proposer(job.graph, min_confidence, observer.skip)
-            job.record(proposer.additions(job.listings(), lambda: job.layout), is_reviewed=False)
-        table = reader.table if job.layout.is_writable and isinstance(reader.table, WritableTable) else None
-        if not table:
-            observer.warn(
-                f"kgrag cannot write {job.layout.name} back, so {output} lists the additions instead."
-            )
-            write_sheet(scratch, HEADER, job.made(is_placed=False))
-            return Enrichment(listings=job.read, additions=job.added, output=None, review=str(output))
-        if output.suffix.lower() != file.suffix.lower() and ".gz" not in (output.suffix, file.suffix):
-            raise InputError(f"{output} keeps the format of {file}, so its name must end in {file.suffix}.")
-        if accept:
-            for _ in job.made():
-                pass
-        else:
-            with replacing(sheet, file) as new_sheet:
-                write_sheet(new_sheet, HEADER, job.made())
-                _keep_edits(sheet, new_sheet, observer)
-        table.write(scratch, job.patch)
+            proposed = Proposer(opened, layout, min_confidence, observer.skip).additions(job.listings())
+        if not layout.is_writable or not isinstance(table, WritableTable):
+            job.record(proposed)
+            sheet = output if output.suffix.lower() in (".csv", ".xlsx") and not review else sheet
+            observer.warn(f"kgrag cannot write {layout.name} back, so it only lists the additions.")
+            write_review(sheet, job.entries(), file, observer)
+            return Enrichment(listings=job.read, additions=job.added, output=None, review=str(sheet))
+        if _ending(output) != _ending(file):
+            raise InputError(f"{output} keeps the format of {file}, so its name must end in {_ending(file)}.")
+        with replacing(output, file, sheet) as scratch:
+            job.record(proposed)
+            if accept:
+                job.check_places()
+            else:
+                write_review(sheet, job.entries(), file, observer)
+            for remark in table.write(scratch, job.patch) or ():
+                observer.warn(f"{output} {remark}.")
     return Enrichment(listings=job.read, additions=job.added, output=str(output), review=str(sheet))
 
 
+def _ending(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@dataclass
 class _Job:
-    """Holds the additions on disk, by the row that each goes to."""
+    """One file's way from its listings to patches for its rows."""
 
-    def __init__(
-        self, graph: api.Graph, reader: ListingReader, profile: str | None, observer: Observer
-    ) -> None:
-        self.graph, self._reader, self._profile, self._observer = graph, reader, profile, observer
-        self.read = self.added = 0
-        self._is_reviewed = False
-        self._db = sqlite3.connect("")
-        self._db.executescript(
-            "CREATE TABLE additions (source, line, entry); CREATE INDEX by_row ON additions (line)"
-        )
-
-    def close(self) -> None:
-        self._db.close()
-
-    @property
-    def layout(self) -> Layout:
-        if self._reader.layout is None:
-            raise InputError(f"There are no listings in {self._reader.source}.")
-        return self._reader.layout
+    graph: api.Graph
+    reader: ListingReader
+    layout: Layout
+    ledger: Ledger
+    observer: Observer
+    profile: str | None
+    encoding: str | None
+    is_reviewed: bool
+    read: int = 0
+    added: int = 0
 
     def listings(self) -> Iterator[Listing]:
-        self._observer.begin("Enriching", None)
-        for own in self._reader.listings():
-            if isinstance(own, BadRow):
-                self._observer.skip(own)
+        self.observer.begin("Enriching", None)
+        for row in self.reader.listings():
+            if isinstance(row, BadRow):
+                self.observer.skip(row)
             else:
                 self.read += 1
-                self._observer.advance("Enriching")
-                yield own
-        self._observer.note(f"{self._reader.source}: {self._reader.describe()}")
+                self.observer.advance("Enriching")
+                yield row
+        self.observer.note(f"{self.reader.source}: {self.reader.describe()}")
 
-    def record(self, proposed: Iterable[tuple[Listing, list[Addition]]], is_reviewed: bool) -> None:
-        self._is_reviewed = is_reviewed
+    def record(self, proposed: Iterable[tuple[Listing, list[Addition]]]) -> None:
+        """Enter the additions that keep to the limits."""
+        profile = self.profile or ("ebay" if isinstance(self.layout, EbayFile) else None)
         for listing, additions in proposed:
-            profile = self._profile or ("ebay" if isinstance(self.layout, EbayFile) else None)
             for complaint in complaints(listing, profile):
-                self._observer.warn(f"{listing.source}:{listing.line}: {complaint}.")
-            causes = objections(listing, additions, self._nodes(listing), profile)
-            for own, cause in zip(additions, causes, strict=True):
-                entry = [
-                    listing.id or "",
-                    listing.title,
-                    own.aspect,
-                    own.value,
-                    own.confidence,
-                    own.evidence,
-                    listing.line,
-                ]
-                line = listing.blanks.get(key(own.aspect), listing.line)
+                self.observer.warn(f"{listing.source}:{listing.line}: {complaint}.")
+            for addition, cause in zip(
+                additions,
+                objections(listing, additions, self._nodes(listing), profile, self.encoding),
+                strict=True,
+            ):
+                entry = Entry(id=listing.id or "", title=listing.title, row=listing.line, **vars(addition))
                 if cause:
                     self._left_out(listing.source, entry, cause)
                 else:
-                    self._db.execute(
-                        "INSERT INTO additions VALUES (?, ?, ?)", (listing.source, line, json.dumps(entry))
+                    self.ledger.add(
+                        listing.source, listing.blanks.get(key(entry.aspect), listing.line), entry
                     )
 
-    def made(self, is_placed: bool = True) -> Iterator[list[Any]]:
-        """The review sheet's rows: the additions that find an empty cell."""
-        for row in (own for own in self._reader.table.rows() if isinstance(own, Row)):
-            for entry in self._entries(row):
-                if not is_placed or self.layout.patch(row, {entry[2]: [entry[3]]}):
+    def entries(self) -> Iterator[Entry]:
+        """Those that find an empty cell, in the file's order."""
+        for row in (row for row in self.reader.table.rows() if isinstance(row, Row)):
+            for entry in self.ledger.entries(row):
+                if not self.layout.is_writable or self.layout.patch(row, {entry.aspect: [entry.value]}):
                     self.added += 1
                     yield entry
                 else:
                     self._left_out(row.source, entry, "the file has no empty cell that may take it")
 
+    def check_places(self) -> None:
+        """Count the entries, and report those that have no place."""
+        self.added = sum(1 for _ in self.entries())
+
     def patch(self, row: Row) -> Patch:
-        additions: Additions = {}
-        for _, _, aspect, value, *_ in self._entries(row):
-            additions.setdefault(aspect, []).append(value)
+        additions = self.ledger.additions(row)
         return self.layout.patch(row, additions) if additions else Patch()
 
-    def _entries(self, row: Row) -> list[list[Any]]:
-        found = self._db.execute(
-            "SELECT entry FROM additions WHERE line = ? AND source = ?", (row.line, row.source)
-        )
-        return [json.loads(entry) for (entry,) in found]
-
-    def _left_out(self, source: str, entry: list[Any], cause: str) -> None:
+    def _left_out(self, source: str, entry: Entry, cause: str) -> None:
         """A person who has accepted an addition must hear that it was not made."""
-        if self._is_reviewed:
-            self._observer.skip(
-                BadRow(source, entry[-1], f'does not get {entry[2]} "{entry[3]}", since {cause}')
+        if self.is_reviewed:
+            self.observer.skip(
+                BadRow(source, entry.row, f'does not get {entry.aspect} "{entry.value}", since {cause}')
             )
 
     def _nodes(self, listing: Listing) -> Nodes | None:
         catalogue = self.graph.catalogue
+        if len(catalogue.manifest.categories) == 1:
+            return catalogue[0].nodes
         with suppress(InputError):
-            return (
-                catalogue[0] if len(catalogue.manifest.categories) == 1 else catalogue.named(listing.category)
-            ).nodes
+            return catalogue.named(listing.category).nodes
         return None
-
-
-def _keep_edits(sheet: Path, new: Path, observer: Observer) -> None:
-    """An earlier sheet may hold an hour of someone's corrections."""
-    if sheet.exists() and not filecmp.cmp(sheet, new, shallow=False):
-        kept = next(own for n in count(1) if not (own := sheet.with_suffix(f".{n}{sheet.suffix}")).exists())
-        sheet.rename(kept)
-        observer.warn(f"The review sheet that was there is now {kept}.")

@@ -7,6 +7,7 @@ from kgrag.enriching.sheets import looks_like_formula
 from kgrag.graph.model import Nodes
 from kgrag.inventory.layouts.layout import CATEGORY
 from kgrag.inventory.listings import Listing
+from kgrag.ontology.word_lists import word_lists
 from kgrag.settings import MAX_TITLE_LENGTH
 from kgrag.text.keys import key
 
@@ -16,7 +17,11 @@ EBAY_TEXT = 65
 
 
 def objections(
-    listing: Listing, additions: list[Addition], nodes: Nodes | None, profile: str | None
+    listing: Listing,
+    additions: list[Addition],
+    nodes: Nodes | None,
+    profile: str | None,
+    encoding: str | None,
 ) -> Iterator[str | None]:
     """For each addition in turn, why it cannot be made, if it cannot."""
     given, added = set(map(key, listing.aspects)), set[str]()
@@ -28,6 +33,12 @@ def objections(
             cause = "the listing gives that aspect already"
         elif looks_like_formula(own.value) or looks_like_formula(own.aspect):
             cause = "a spreadsheet would run it as a formula"
+        elif (
+            encoding and (text := own.aspect + own.value).encode(encoding, "ignore").decode(encoding) != text
+        ):
+            cause = f"{encoding} lacks one of its letters"
+        elif name in added and (name in word_lists().identity_aspects or own.aspect == CATEGORY):
+            cause = "a product has just one"
         elif profile == "ebay":
             if len(given | added | {name}) > EBAY_SPECIFICS:
                 cause = f"eBay takes {EBAY_SPECIFICS} item specifics at most"

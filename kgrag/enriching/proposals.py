@@ -31,13 +31,12 @@ class Addition(Record):
 @dataclass
 class Proposer:
     graph: Graph
+    layout: Layout
     min_confidence: float
     skip: Callable[[BadRow], None]
     _columns: dict[tuple[str, int], dict[int | None, str]] = field(default_factory=dict)
 
-    def additions(
-        self, listings: Iterable[Listing], layout: Callable[[], Layout]
-    ) -> Iterator[tuple[Listing, list[Addition]]]:
+    def additions(self, listings: Iterable[Listing]) -> Iterator[tuple[Listing, list[Addition]]]:
         """The surest first."""
         remaining = iter(listings)
         while chunk := list(islice(remaining, CHUNK)):
@@ -52,7 +51,7 @@ class Proposer:
                     self.skip(BadRow(listing.source, listing.line, f"is left as it was. {answer.error}"))
                     yield listing, []
                 else:
-                    yield listing, typed + self._for_gaps(listing, answer, layout(), may_infer=bool(category))
+                    yield listing, typed + self._for_gaps(listing, answer, may_infer=bool(category))
 
     def _category(self, listing: Listing) -> tuple[str | None, list[Addition]]:
         """The category to answer in, if one is sure, and the addition for a listing that names none."""
@@ -75,14 +74,12 @@ class Proposer:
             ]
         return None if default is None else DEFAULT_CATEGORY, []
 
-    def _for_gaps(
-        self, listing: Listing, answer: Extraction, layout: Layout, may_infer: bool
-    ) -> list[Addition]:
+    def _for_gaps(self, listing: Listing, answer: Extraction, may_infer: bool) -> list[Addition]:
         """A sure fact that sellers seldom give is added only where the file has a place for it."""
         if answer.category is None:
             return []
         nodes = self.graph.catalogue.named(answer.category).nodes
-        columns = self._columns_of(nodes, layout)
+        columns = self._columns_of(nodes)
         given = {aspect_named(name, nodes) for name in listing.aspects} - {None}
         given_keys = set(map(key, listing.aspects))
 
@@ -91,7 +88,7 @@ class Proposer:
             if aspect in given or name in given_keys:
                 return False
             # Which variants a product comes in is the seller's to say.
-            is_inferable = may_infer and name not in layout.varying
+            is_inferable = may_infer and name not in self.layout.varying
             return bool(fact.span) or (
                 is_inferable and (answer.lists(fact) or aspect in columns or name in listing.blanks)
             )
@@ -109,10 +106,10 @@ class Proposer:
         ]
         return sorted(additions, key=lambda own: -own.confidence)
 
-    def _columns_of(self, nodes: Nodes, layout: Layout) -> dict[int | None, str]:
+    def _columns_of(self, nodes: Nodes) -> dict[int | None, str]:
         """The file's own name for each aspect that it has a column for."""
-        state = nodes.category_key, len(layout.seen)
+        state = nodes.category_key, len(self.layout.seen)
         if state not in self._columns:
-            found = {aspect_named(name, nodes): name for name in reversed(layout.seen.values()) if name}
+            found = {aspect_named(name, nodes): name for name in reversed(self.layout.seen.values()) if name}
             self._columns[state] = {aspect: name for aspect, name in found.items() if aspect is not None}
         return self._columns[state]

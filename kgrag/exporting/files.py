@@ -10,12 +10,13 @@ import numpy as np
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse, serialize
 
 from kgrag.arrays import ranks
+from kgrag.building.inheritance import curation_of
 from kgrag.embedding.training import DIMENSIONS
 from kgrag.embedding.vectors import Vectors
 from kgrag.errors import InputError, unknown_name
 from kgrag.graph.model import Edges, Nodes
 from kgrag.graph.rdf import node_quads, quads
-from kgrag.graph.store import ontology_quads
+from kgrag.graph.store import in_chunks, ontology_quads
 from kgrag.ontology.iris import PREFIXES, iri
 from kgrag.output import replacing
 from kgrag.settings import StrPath
@@ -49,6 +50,10 @@ def export(
         return _write(Version(Path(graph)), output, format or "turtle", schema)
     if not (format := format or _ENDINGS.get(Path(output).suffix.lower())):
         raise InputError(f"Give --format, or end the file's name in one of: {', '.join(_ENDINGS)}.")
+    if schema and Path(output).exists():
+        raise InputError(
+            f"{output} exists and may hold your edits, so it was left alone. Choose another name."
+        )
     with replacing(Path(output)) as scratch, scratch.open("wb") as file:
         _write(Version(Path(graph)), file, format, schema)
     return None
@@ -71,8 +76,10 @@ def _write(version: Version, file: IO[bytes], format: str, schema: bool) -> None
 
 def _whole(version: Version) -> Iterator[Quad]:
     for folder in (version.path / entry.folder for entry in version.manifest.categories):
-        lines = "".join(quads(load(Nodes, folder), load(Edges, folder), version.manifest.settings.base_iri))
-        yield from parse(lines, RdfFormat.N_QUADS, lenient=True)
+        for chunk in in_chunks(
+            quads(load(Nodes, folder), load(Edges, folder), version.manifest.settings.base_iri)
+        ):
+            yield from parse(chunk, RdfFormat.N_QUADS, lenient=True)
 
 
 def _schema(version: Version) -> Iterator[Quad]:
@@ -89,6 +96,8 @@ def _schema(version: Version) -> Iterator[Quad]:
         left_out = {NamedNode(iri(base, *name)) for name in nodes.numbers if name not in kept}
         found = parse("".join(node_quads(nodes, base)), RdfFormat.N_QUADS, lenient=True)
         yield from (quad for quad in found if quad.subject not in left_out)
+    # What is ignored or merged away is in no category, yet applying this view must not bring it back.
+    yield from (Quad(said.subject, said.predicate, said.object) for said in curation_of(version).triples)
 
 
 def _write_vectors(version: Version, file: IO[bytes]) -> None:

@@ -14,7 +14,8 @@ from kgrag.graph.model import Edges, Nodes, Sample, Stock
 from kgrag.graph.pruning import prune
 from kgrag.graph.recipe import Recipe
 from kgrag.inventory.cleaning import Cell, Cleaned, clean
-from kgrag.inventory.shelves import database, numbered
+from kgrag.inventory.database import database
+from kgrag.inventory.shelves import numbered
 from kgrag.ontology.word_lists import word_lists
 
 MOST_PAIRED = 250
@@ -104,6 +105,7 @@ def _nodes(db: duckdb.DuckDBPyConnection, recipe: Recipe, cleaned: Cleaned) -> N
         alt_labels=[own[1:] for own in labels],
         aspects=np.array([aspects[aspect] for _, aspect, _ in values], np.int32),
         counts=counts[kept],
+        left_out=sorted(cleaned.left_out),
         curation=recipe.edits.to_json(),
     )
 

@@ -1,5 +1,6 @@
 """One category's graph as arrays. A node is a position in them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from kgrag.graph.rules import Rules
 from kgrag.ontology.edits import Edits
 from kgrag.ontology.iris import iri, name_key
 from kgrag.ontology.statements import Name
+from kgrag.text.phrases import Phrases
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Nodes:
     counts: Ints
     curation: list[Any]
     """The category's edits, as JSON."""
+    left_out: list[tuple[str, str]]
+    """The aspect's key and the spelling of each value that listings have and the curation does not admit."""
     counts_with_narrower: list[tuple[int, int]] = field(default_factory=list)
     """Each node that others are a kind of, and the listings that have it or one of them."""
 
@@ -107,6 +111,14 @@ class Nodes:
         """The node that has each name, in order."""
         pairs = zip(self.aspects.tolist(), self.keys, strict=True)
         return {(self.category_key, self.aspect_keys[at], key): node for node, (at, key) in enumerate(pairs)}
+
+    @cached_property
+    def unwanted(self) -> dict[int, Phrases]:
+        """What `left_out` has for each aspect."""
+        spellings = defaultdict(list)
+        for aspect, spelling in self.left_out:
+            spellings[aspect].append(spelling)
+        return {self.aspect_numbers.get(aspect, -1): Phrases(own) for aspect, own in spellings.items()}
 
     @cached_property
     def edits(self) -> Edits:

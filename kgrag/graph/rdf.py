@@ -9,7 +9,7 @@ from pyoxigraph import Literal
 from kgrag.arrays import rows_of
 from kgrag.graph.model import Edges, Nodes
 from kgrag.ontology.iris import KG, PREFIXES, digest, expanded, iri
-from kgrag.ontology.statements import LABEL, PARENTS, Name
+from kgrag.ontology.statements import LABEL, LABELS, PARENTS, Name
 from kgrag.ontology.word_lists import schema_properties
 
 _TYPE = f"<{PREFIXES['rdf']}type>"
@@ -59,14 +59,15 @@ def _mined(nodes: Nodes, terms: dict[Name, str]) -> Iterator[Said]:
 
 def _curated(nodes: Nodes, terms: dict[Name, str]) -> Iterator[Said]:
     shown = dict(zip(terms, [nodes.category, *nodes.aspect_labels, *nodes.labels], strict=True))
-    for own in nodes.edits.statements:
-        if own.subject in terms:
-            yield own.subject, "kg:curated", f'"true"{_BOOLEAN}'
-            is_shown = not own.language and (own.predicate == LABEL or own.text == shown[own.subject])
-            if not own.target and not (is_shown and own.predicate.endswith("Label")):
-                yield own.subject, own.predicate, own.term
-            elif own.target in terms and own.target != own.subject and own.predicate not in PARENTS:
-                yield own.subject, own.predicate, terms[own.target]
+    for said in (said for said in nodes.edits.statements if said.subject in terms):
+        yield said.subject, "kg:curated", f'"true"{_BOOLEAN}'
+        is_plain_label = said.predicate in LABELS and not said.language
+        if is_plain_label and (said.predicate == LABEL or said.text == shown[said.subject]):
+            continue  # it is the label that the node already has
+        if not said.target:
+            yield said.subject, said.predicate, said.term
+        elif said.target in terms and said.target != said.subject and said.predicate not in PARENTS:
+            yield said.subject, said.predicate, terms[said.target]
 
 
 def _edge_quads(nodes: Nodes, edges: Edges, base: str) -> Iterator[str]:

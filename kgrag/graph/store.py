@@ -34,12 +34,14 @@ def load_store(
         for graph in (*stale, ONTOLOGY):
             store.remove_graph(NamedNode(graph))
         store.extend(ontology_quads())
-        for chunk in _chunks(quads):
+        for chunk in in_chunks(quads):
             store.bulk_load(chunk, RdfFormat.N_QUADS, lenient=True)  # the IRIs are ours, and valid
             advance(chunk.count("\n"))
         store.flush()
     finally:
         del store  # the only way to close it
+    for log in path.glob("LOG*"):
+        log.unlink()
     checksums.seal(path, inherited)
 
 
@@ -72,7 +74,7 @@ def stored_query(name: str) -> str:
     return resource("queries", f"{name}.rq").read_text(encoding="utf-8")
 
 
-def _chunks(quads: Iterable[str]) -> Iterable[str]:
+def in_chunks(quads: Iterable[str]) -> Iterable[str]:
     """Loading in pieces bounds the memory."""
     chunk, size = [], 0
     for lines in quads:
@@ -89,6 +91,5 @@ def _clone(source: Path, target: Path) -> dict[str, str]:
     target.mkdir()
     sums = checksums.recorded(source)
     for name in sums:
-        if not name.startswith("LOG"):
-            (link if name.endswith(_TABLE) else shutil.copyfile)(source / name, target / name)
+        (link if name.endswith(_TABLE) else shutil.copyfile)(source / name, target / name)
     return {name: checksum for name, checksum in sums.items() if name.endswith(_TABLE)}

@@ -25,6 +25,7 @@ SCHEMA = pyarrow.schema(
         "line": pyarrow.int64(),
     }
 )
+ARRIVING = SCHEMA.append(pyarrow.field("position", pyarrow.int64()))
 
 
 def folder_name(category: str) -> str:
@@ -33,7 +34,7 @@ def folder_name(category: str) -> str:
 
 def spool(listings: Iterable[tuple[int, Listing]], folder: Path) -> None:
     """Each listing comes after its position in the input. Many processes may spool into one folder."""
-    remaining, schema = iter(listings), SCHEMA.append(pyarrow.field("position", pyarrow.int64()))
+    remaining = iter(listings)
     while True:
         by_category: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
         for position, own in islice(remaining, HELD):
@@ -45,7 +46,7 @@ def spool(listings: Iterable[tuple[int, Listing]], folder: Path) -> None:
             return
         for category, rows in by_category.items():
             (folder / folder_name(category)).mkdir(exist_ok=True)
-            table = pyarrow.table(list(zip(*rows, strict=True)), schema=schema)
+            table = pyarrow.table(list(zip(*rows, strict=True)), schema=ARRIVING)
             # Named at last, so that a Spark task that is killed and run again leaves no half of a file.
             part = folder / folder_name(category) / f"{rows[0][-1]}.parquet"
             pyarrow.parquet.write_table(table, unfinished := folder / f".{uuid4().hex}")

@@ -33,6 +33,8 @@ class Cleaned:
 
     edits: Edits
     meanings: list[tuple[Cell, Name]] = field(default_factory=list)
+    left_out: set[tuple[str, str]] = field(default_factory=set)
+    """The aspect's key and the spelling of each value that the curator has ignored or not allowed."""
     spellings: dict[Name, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
     @cached_property
@@ -60,7 +62,11 @@ def clean(cells: Iterable[Cell], category: str, edits: Edits, lists: WordLists) 
     for aspect, own in by_aspect.items():
         for cell, spelling in _split_lists(own):
             value = edits.resolve((*aspect, name_key(spelling)))
-            if edits.admits(value) and (value in edits.declared or not lists.is_placeholder(spelling)):
+            if value not in edits.declared and lists.is_placeholder(spelling):
+                continue
+            if not edits.admits(value):
+                cleaned.left_out.update([(aspect[-1], spelling)] if edits.admits(aspect) else [])
+            else:
                 cleaned.meanings.append((cell, value))
                 cleaned.spellings[aspect][tidy(cell.name)] += cell.listings
                 cleaned.spellings[value][edits.with_unit(aspect, spelling)] += cell.listings

@@ -1,5 +1,6 @@
 """A listing as the seller wrote it, and the text in its cells."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -38,6 +39,16 @@ def checked(listing: Listing) -> Listing | BadRow:
     else:
         return listing if key(listing.category) else replace(listing, category=DEFAULT_CATEGORY)
     return BadRow(listing.source, listing.line, cause)
+
+
+def parsed(cell: Any, name: str) -> Any:
+    """In a table, an object is JSON in a cell."""
+    if not isinstance(cell, str):
+        return cell
+    try:
+        return json.loads(cell.strip() or "{}", parse_float=str, parse_int=str)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f'has a "{name}" that is not JSON ({error})') from error
 
 
 def objects_in(given: Any) -> list[dict[str, Any]]:

@@ -35,7 +35,12 @@ MOST_NAMED = 12
 
 def header_names(columns: Columns) -> list[str]:
     """A header has one of these."""
-    return [field_name(columns.title)] if columns.title else [*TITLES, *VALUES, "handle", "url handle"]
+    named = [field_name(name) for name in (columns.title, columns.value) if name]
+    return (
+        named
+        if columns.title and not columns.are_hints
+        else [*TITLES, *VALUES, "handle", "url handle", *named]
+    )
 
 
 class ListingReader:
@@ -57,7 +62,7 @@ class ListingReader:
             yield first
         else:
             return
-        self.layout = layout = self._layout_of(first)
+        self.layout = layout = self.layout or self._layout_of(first)
         parts = self._parts(layout, chain([first], rows))
         for own in (
             grouped(parts) if layout.is_grouped else (p.listing if isinstance(p, Part) else p for p in parts)
@@ -66,6 +71,17 @@ class ListingReader:
                 checked(replace(own, aspects=layout.whole(own.aspects))) if isinstance(own, Listing) else own
             )
         layout.check_named_columns(self.source)
+
+    def peek(self) -> Layout:
+        """The layout, ahead of reading."""
+        first = next((row for row in self.table.rows() if isinstance(row, Row)), None)
+        if first is None:
+            cause = next(
+                (f"The first bad row is {row}." for row in self.table.rows()), "Only a header is there."
+            )
+            raise InputError(f"There are no listings in {self.source}. {cause}")
+        self.layout = self._layout_of(first)
+        return self.layout
 
     def describe(self) -> str:
         """What it was taken for, and which columns became what."""
@@ -81,6 +97,7 @@ class ListingReader:
         unused = [
             column for column in layout.seen if column and column not in {*aspects, *chain(*roles.values())}
         ]
+        unused += [name for name, is_taken in layout.named.items() if not is_taken]
         said = [f"{role}: {', else '.join(names) or 'none'}" for role, names in roles.items()]
         named = [
             column if not own or own.casefold() in column.casefold() else f"{column} as {own}"

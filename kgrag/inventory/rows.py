@@ -1,5 +1,6 @@
 """What every format of file gives and takes: rows of named fields, and patches to them."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -50,8 +51,8 @@ class Table(Protocol):
 
 @runtime_checkable
 class WritableTable(Table, Protocol):
-    def write(self, output: Path, patch: Callable[[Row], Patch]) -> None:
-        """Copy the file with each row patched, and all else as it was."""
+    def write(self, output: Path, patch: Callable[[Row], Patch]) -> list[str] | None:
+        """Copy the file with each row patched, and all else as it was. Returns what the user should know."""
 
 
 def new_columns(rows: Iterable[Row | BadRow], patch: Callable[[Row], Patch], header: list[str]) -> list[str]:
@@ -69,4 +70,6 @@ def is_empty(value: Any) -> bool:
 @lru_cache(maxsize=1 << 12)
 def field_name(name: str) -> str:
     """A column's name, for comparison with the names that kgrag knows. eBay stars the required ones."""
-    return " ".join(name.replace("_", " ").lstrip("\ufeff* ").casefold().split())
+    return " ".join(
+        unicodedata.normalize("NFKC", name).replace("_", " ").lstrip("\ufeff* ").casefold().split()
+    )

@@ -1,10 +1,8 @@
 """A shelf is a folder with one category's listings, as they were read. Curation never changes it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -13,7 +11,8 @@ import pyarrow
 import pyarrow.parquet
 
 from kgrag.errors import BadRow
-from kgrag.inventory.arrivals import SCHEMA
+from kgrag.inventory.arrivals import ARRIVING, SCHEMA
+from kgrag.inventory.database import database
 from kgrag.inventory.listings import Listing, as_aspects
 from kgrag.ontology.iris import name_key
 from kgrag.storage import checksums
@@ -61,26 +60,13 @@ class Shelved:
         return self.added + self.replaced + self.removed
 
 
-@contextmanager
-def database(beside: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A DuckDB connection that spills into a scratch folder inside `beside`."""
-    with TemporaryDirectory(dir=beside) as spill:
-        config: dict[str, Any] = {"temp_directory": spill, "memory_limit": "1GB", "threads": 2}
-        with duckdb.connect(config=config) as db:
-            db.execute("SET enable_progress_bar = false")
-            try:
-                yield db
-            except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-                raise OSError(str(error).splitlines()[0]) from error
-
-
 def shelve(folder: Path, arrivals: Sequence[Path], before: Path | None, leaving: Sequence[str]) -> Shelved:
     """Make a shelf of an earlier one, less the ids that are leaving, with the arrivals in it by id.
 
     Of several arrivals with one id, the last stands.
     """
     with database(folder.parent) as db:
-        db.register("incoming", _stream(arrivals, SCHEMA.append(pyarrow.field("position", pyarrow.int64()))))
+        db.register("incoming", _stream(arrivals, ARRIVING))
         db.register("shelved", numbered([before] if before else []))
         db.register("leaving", pyarrow.table({"id": pyarrow.array(leaving, pyarrow.string())}))
         db.execute("CREATE TABLE arrived AS FROM incoming; CREATE TABLE held AS FROM shelved")

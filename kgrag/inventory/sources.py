@@ -14,6 +14,7 @@ from kgrag.inventory.formats.columnar import InMemory, is_table
 from kgrag.inventory.listings import Listing
 from kgrag.inventory.reader import ListingReader, header_names
 from kgrag.settings import Columns
+from kgrag.storage.folder import POINTER
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -67,7 +68,7 @@ def _files(path: Path, columns: Columns) -> Iterator[Source]:
     if not path.is_dir():
         yield Source(str(path), path.absolute(), columns)
         return
-    if (path / "kgrag.json").exists():
+    if (path / POINTER).exists():
         raise InputError(
             f"{path} is a graph, not listings. To learn it afresh, run: kgrag update {path} --relearn"
         )

@@ -51,9 +51,9 @@ class Lexicon:
     def vouched(self, nodes: Nodes) -> Bools:
         """For each sense, whether a curator has said that its form names its node."""
         marks = np.zeros(self.senses.nnz, bool)
-        for form, node in (
-            (self.form_ids.get(form), node) for node, alias in nodes.rules.aliases for form in forms_of(alias)
-        ):
+        unlisted = [(node, label) for node, label in nodes.rules.labels() if not nodes.counts[node]]
+        senses = ((form, node) for node, label in nodes.rules.aliases + unlisted for form in forms_of(label))
+        for form, node in ((self.form_ids.get(form), node) for form, node in senses):
             if form is not None:
                 own = slice(*self.senses.indptr[form : form + 2])
                 marks[own] |= self.senses.indices[own] == node

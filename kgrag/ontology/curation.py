@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode, RdfFormat, Triple, serialize
 from kgrag.ontology.edits import Edits
 from kgrag.ontology.files import ontology_files, read_triples
 from kgrag.ontology.iris import PREFIXES
-from kgrag.ontology.statements import names_of, statements_in
+from kgrag.ontology.statements import names_of, statements_in, with_skos_labels
 from kgrag.ontology.word_lists import Entries, entries_in
 
 
@@ -18,9 +18,10 @@ class Curation:
 
     def __init__(self, triples: Iterable[Triple], base: str) -> None:
         self.triples, self.base = sorted(set(triples), key=str), base
-        self.names = names_of(self.triples, base)
+        labelled = with_skos_labels(self.triples)
+        self.names = names_of(labelled, base)
         self.conflicts: list[str] = []
-        self.said = list(statements_in(self.triples, self.names))
+        self.said = list(statements_in(labelled, self.names))
         self.edits = Edits.of(self.said, self.conflicts)
 
     @classmethod

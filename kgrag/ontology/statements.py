@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from kgrag.ontology.iris import abbreviated, name_key
+from kgrag.ontology.iris import abbreviated, expanded, name_key
 
 Name: TypeAlias = tuple[str, ...]
 """The key of a category, then perhaps of its aspect, and then perhaps of that aspect's value."""
@@ -44,6 +44,18 @@ def name_in(iri: str, base: str) -> Name:
     if not iri.startswith(base) or len(steps) > VALUE or not all(steps):
         return ()
     return tuple(name_key(step) or step if _HAND_WRITTEN.search(step) else step for step in steps)
+
+
+def with_skos_labels(triples: list[Triple]) -> list[Triple]:
+    """Protégé names things by rdfs:label."""
+    preferred, other, plain = (NamedNode(expanded(term)) for term in (LABEL, "skos:altLabel", "rdfs:label"))
+    labelled = {triple.subject for triple in triples if triple.predicate == preferred}
+    return [
+        Triple(own.subject, other if own.subject in labelled else preferred, own.object)
+        if own.predicate == plain
+        else own
+        for own in triples
+    ]
 
 
 def names_of(triples: Iterable[Triple], base: str) -> dict[NamedNode, Name]:
@@ -97,7 +109,9 @@ def statements_in(triples: Iterable[Triple], names: dict[NamedNode, Name]) -> It
 
 
 def _in_one_direction(subject: Name, predicate: str, target: Name) -> Statement:
-    if predicate == "skos:narrower":
+    if predicate in ("skos:narrower", "skos:narrowerTransitive"):
         return Statement(target, "skos:broader", subject)
+    if predicate == "skos:broaderTransitive":
+        return Statement(subject, "skos:broader", target)
     is_merge = predicate in ("skos:exactMatch", "owl:equivalentProperty", "owl:equivalentClass")
     return Statement(subject, "owl:sameAs" if is_merge else predicate, target)

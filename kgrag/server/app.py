@@ -25,7 +25,7 @@ from kgrag.server.protocol import Endpoint
 from kgrag.server.refusal import as_json, refused
 from kgrag.server.routes import api_routes
 from kgrag.settings import Serving
-from kgrag.sparql.engine import Source
+from kgrag.sparql.engine import StoreSource
 
 PAGE = Path(__file__).with_name("page")
 
@@ -95,7 +95,7 @@ def graph_app(graph: Graph, serving: Serving) -> FastAPI:
     return app
 
 
-def endpoint_app(current: Callable[[], tuple[Source, Mapping[str, int]]], serving: Serving) -> FastAPI:
+def endpoint_app(current: Callable[[], tuple[StoreSource, Mapping[str, int]]], serving: Serving) -> FastAPI:
     """Just /sparql, over any store."""
     pool = QueryPool(serving)
 

@@ -47,12 +47,19 @@ class Desk:
             if future.set_running_or_notify_cancel():
                 batches[job].append((inputs, future))
         for job, batch in batches.items():
-            try:
-                together = [own for inputs, _ in batch for own in inputs]
-                answers = iter(list(job.graph.stream(job.task, together, **dict(job.options))))
-            except Exception as error:
-                for _, future in batch:
-                    future.set_exception(error)
-            else:
-                for inputs, future in batch:
-                    future.set_result(list(islice(answers, len(inputs))))
+            _answer(job, batch)
+
+
+def _answer(job: Job, batch: list[tuple[Sequence[Any], Future[list[Any]]]]) -> None:
+    try:
+        together = [given for inputs, _ in batch for given in inputs]
+        answers = iter(list(job.graph.stream(job.task, together, **dict(job.options))))
+    except Exception as error:
+        if len(batch) == 1:
+            batch[0][1].set_exception(error)
+        else:  # so that only the request at fault fails
+            for request in batch:
+                _answer(job, [request])
+    else:
+        for inputs, future in batch:
+            future.set_result(list(islice(answers, len(inputs))))

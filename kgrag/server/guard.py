@@ -1,7 +1,6 @@
 """What a request must pass before anything reads it, and the headers that every response gets."""
 
 import socket
-from contextlib import suppress
 from hmac import compare_digest
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -70,10 +69,14 @@ class Guard:
 
     def _is_own_name(self, host: str) -> bool:
         """Another site can point its own name at this machine, but it cannot have an address as its name."""
-        with suppress(ValueError):
+        try:
             name = urlsplit(f"//{host}").hostname or ""
-            return name in self._hosts or ip_address(name).is_loopback or not self._serving.is_private
-        return False
+            if name in self._hosts:
+                return True
+            address = ip_address(name)
+        except ValueError:  # an unknown name
+            return False
+        return address.is_loopback or not self._serving.is_private
 
 
 def _check_size(size: int) -> None:

@@ -12,7 +12,7 @@ import psutil
 
 from kgrag.server.refusal import Refusal
 from kgrag.settings import Serving
-from kgrag.sparql.engine import Source
+from kgrag.sparql.engine import StoreSource
 
 MOST_WORKERS = 16
 WATCH_EVERY = 0.05
@@ -20,7 +20,7 @@ WATCH_EVERY = 0.05
 
 class _Worker:
     def __init__(self, process: Process, limits: Serving) -> None:
-        self._process, self._limits, self._source = process, limits, Source("", "")
+        self._process, self._limits, self._source = process, limits, StoreSource("", "")
         self._is_killed = False
         self._loop = asyncio.get_running_loop()
         self._fault = Refusal(500, "The process that ran the query died. Try a simpler one.")
@@ -37,7 +37,7 @@ class _Worker:
     def is_alive(self) -> bool:
         return self._process.returncode is None and not self._is_killed
 
-    async def ask(self, source: Source, query: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+    async def ask(self, source: StoreSource, query: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
         assert self._process.stdin and self._process.stdout
         job = {"query": query, "megabytes": self._limits.max_result}
         if source is not self._source:
@@ -89,7 +89,7 @@ class QueryPool:
         self._seats = asyncio.Semaphore(MOST_WORKERS)
         self._idle: list[_Worker] = []
 
-    async def run(self, source: Source, query: dict[str, Any]) -> tuple[str, bytes]:
+    async def run(self, source: StoreSource, query: dict[str, Any]) -> tuple[str, bytes]:
         """The media type and the results. `query` has the arguments of `Engine.write`."""
         try:
             async with asyncio.timeout(self._limits.query_timeout if self._seats.locked() else None):

@@ -16,7 +16,7 @@ from kgrag.server.description import describe_service
 from kgrag.server.pool import QueryPool
 from kgrag.server.refusal import Refusal, refused
 from kgrag.sparql.checks import READ_ONLY
-from kgrag.sparql.engine import Source
+from kgrag.sparql.engine import StoreSource
 
 CACHED_BYTES = 64_000_000
 _ENTRY_BYTES = 2_000
@@ -31,7 +31,7 @@ class Endpoint:
     """
 
     def __init__(
-        self, app: ASGIApp, current: Callable[[], tuple[Source, Mapping[str, int]]], pool: QueryPool
+        self, app: ASGIApp, current: Callable[[], tuple[StoreSource, Mapping[str, int]]], pool: QueryPool
     ) -> None:
         self._app, self._current, self._pool = app, current, pool
         self._results = LRUCache(CACHED_BYTES, lambda result: len(result[1]) + _ENTRY_BYTES)
@@ -48,7 +48,7 @@ class Endpoint:
         await response(scope, receive, send)
         return None
 
-    async def _answer(self, source: Source, query: dict[str, Any]) -> tuple[str, bytes]:
+    async def _answer(self, source: StoreSource, query: dict[str, Any]) -> tuple[str, bytes]:
         """A version never changes, so neither do a query's results, unless it asks for chance or the time."""
         key = source.store, source.stamp, blake2b(repr(query).encode()).digest()
         if (result := self._results.get(key)) is None:

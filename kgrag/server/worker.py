@@ -11,7 +11,7 @@ from typing import Any
 from kgrag.errors import KgragError
 from kgrag.processes import live_with_parent
 from kgrag.server.refusal import Refusal, status_of
-from kgrag.sparql.engine import Engine, Source
+from kgrag.sparql.engine import Engine, StoreSource
 
 
 class _Capped(io.BytesIO):
@@ -33,7 +33,7 @@ def main() -> None:
         body = _Capped(job["megabytes"])
         try:
             if "source" in job:  # sent only when it changes
-                source, engine = Source(**job["source"]), None
+                source, engine = StoreSource(**job["source"]), None
             engine = engine or Engine(source)
             status, text, size = 200, engine.write(output=body, **job["query"]), body.tell()
         except KgragError as error:

@@ -26,7 +26,7 @@ from kgrag.sparql.similarity import Similarity
 
 
 @dataclass(frozen=True)
-class Source:
+class StoreSource:
     """Where queries are answered from. It holds plain values, so it can be sent to another process."""
 
     store: str
@@ -40,7 +40,7 @@ class Source:
 class Engine:
     """The default graph is the union of all graphs, unless the query or its caller names a dataset."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: StoreSource) -> None:
         self.source = source
         self._store = open_store(Path(source.store))
         self._functions = {NamedNode(f"{KG}similarity"): Similarity(source.categories, source.base_iri)}

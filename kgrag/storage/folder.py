@@ -58,6 +58,13 @@ def current_number(root: Path) -> int:
         ) from error
 
 
+def current_if_any(root: Path) -> int | None:
+    """None where the pointer is missing or damaged."""
+    with suppress(GraphError):
+        return current_number(root)
+    return None
+
+
 def point_at(root: Path, number: int) -> None:
     pointer = root / f"{POINTER}.new"
     pointer.write_text(json.dumps({"format": FORMAT, "version": number}), encoding="utf-8")

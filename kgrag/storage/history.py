@@ -1,5 +1,6 @@
 """Lists a graph's versions, switches among them, and checks them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,15 @@ from kgrag.answers import Record
 from kgrag.errors import GraphError, InputError
 from kgrag.settings import StrPath
 from kgrag.storage import checksums
-from kgrag.storage.folder import Version, current_number, point_at, version_numbers, version_path
+from kgrag.storage.folder import (
+    Version,
+    current_if_any,
+    current_number,
+    point_at,
+    refuse_newer_format,
+    version_numbers,
+    version_path,
+)
 from kgrag.storage.writing import sole_writer
 
 
@@ -25,7 +34,8 @@ class VersionInfo(Record):
 def versions(graph: StrPath) -> list[VersionInfo]:
     """The versions that a graph keeps, oldest first."""
     root = Path(graph)
-    current, found = current_number(root), []
+    current, found = current_if_any(root) if version_numbers(root) else current_number(root), []
+    refuse_newer_format(root)
     for number in version_numbers(root):
         try:
             own = Version(root, number).manifest
@@ -55,7 +65,7 @@ def rollback(graph: StrPath, number: int | None = None) -> int:
     with sole_writer(root):
         kept = version_numbers(root)
         if number is None:
-            number = max((own for own in kept if own < current_number(root)), default=None)
+            number = _before(root, kept)
         if number is None or number not in kept:
             wanted = "earlier version" if number is None else f"version {number}"
             raise InputError(f"{root} has no {wanted}. It has: {', '.join(map(str, kept))}.")
@@ -63,6 +73,14 @@ def rollback(graph: StrPath, number: int | None = None) -> int:
             raise GraphError(f"{fault} Version {number} cannot be used.")
         point_at(root, number)
     return number
+
+
+def _before(root: Path, kept: list[int]) -> int | None:
+    """The version that the current one replaced. After a rollback, that is not the one just below."""
+    with suppress(GraphError):
+        if (parent := Version(root).manifest.parent) in kept:
+            return parent
+    return max((number for number in kept if number < current_number(root)), default=None)
 
 
 def verify(graph: StrPath) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Self
 
 from kgrag.ontology.iris import digest
 from kgrag.ontology.word_lists import Entries
-from kgrag.settings import Settings
+from kgrag.settings import Columns, Settings
 from kgrag.storage import checksums
 
 MANIFEST = "manifest.json"
@@ -72,7 +72,11 @@ class Manifest:
 
     built: str
     action: str
+    parent: int | None
+    """The version that was current before it."""
     settings: Settings
+    columns: Columns
+    """As the last full build was given them."""
     sources: list[str]
     skipped: int
     embedder: str
@@ -96,6 +100,7 @@ class Manifest:
         checksums.check(version, trusted=SKIPPED)
         fields = json.loads((version / MANIFEST).read_bytes())
         fields["settings"] = Settings(**fields["settings"])
+        fields["columns"] = Columns(**fields["columns"])
         fields["shelves"] = [Shelf(**shelf) for shelf in fields["shelves"]]
         fields["categories"] = [CategoryEntry(**entry) for entry in fields["categories"]]
         fields["whole_shop"] = fields["whole_shop"] and CategoryEntry(**fields["whole_shop"])

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from kgrag.storage import checksums
 
-Record = TypeVar("Record")
+Saved = TypeVar("Saved")
 INDEX = "record.json"
 MAPPED_FROM = 1 << 20
 _SPARSE_PARTS = ("data", "indices", "indptr")
@@ -35,7 +35,7 @@ def save(record: Any, parent: Path) -> None:
     checksums.seal(folder)
 
 
-def load(kind: type[Record], parent: Path) -> Record:
+def load(kind: type[Saved], parent: Path) -> Saved:
     """Read what `save` wrote, if it is still whole."""
     folder = _folder(kind, parent)
     checksums.check(folder)

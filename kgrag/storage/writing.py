@@ -15,6 +15,7 @@ from kgrag.storage import checksums
 from kgrag.storage.folder import (
     POINTER,
     VERSIONS,
+    current_if_any,
     point_at,
     refuse_newer_format,
     version_numbers,
@@ -53,7 +54,7 @@ def sole_writer(root: Path) -> Iterator[None]:
                         if is_new:
                             root.rmdir()
     except OSError as error:
-        raise GraphError(f"Cannot write {root}: {error.strerror or error}. It is as it was.") from error
+        raise GraphError(f"Cannot write {root}: {error}.") from error
 
 
 def scratch_folder(root: Path) -> Path:
@@ -64,14 +65,14 @@ def scratch_folder(root: Path) -> Path:
 
 
 def publish(root: Path, draft: Path) -> int:
-    """Make a scratch folder the current version, and remove the old ones that no reader holds."""
+    """Make a scratch folder the current version, and remove old ones, but not the one it replaces."""
     checksums.seal(draft)
-    number = max(version_numbers(root), default=0) + 1
+    replaced, number = current_if_any(root), max(version_numbers(root), default=0) + 1
     (root / VERSIONS).mkdir(exist_ok=True)
     draft.rename(version_path(root, number))
     checksums.flush(root / VERSIONS)
     point_at(root, number)
-    for old in version_numbers(root)[:-KEPT_VERSIONS]:
+    for old in set(version_numbers(root)[:-KEPT_VERSIONS]) - {replaced}:
         path = version_path(root, old)
         with suppress(portalocker.LockException, OSError), (path / MANIFEST).open("ab") as lease:
             portalocker.lock(lease, LockFlags.EXCLUSIVE | LockFlags.NON_BLOCKING)

@@ -12,6 +12,7 @@ from kgrag.linking.linker import Link, Linker
 from kgrag.linking.reading import Reading
 from kgrag.ranking.evidence import Evidence
 from kgrag.tasks.pieces import Cutter, Piece
+from kgrag.text.keys import key
 from kgrag.text.tokens import Tokens
 
 _CODE = re.compile(r"\d{10,}|(?i:\b(?:s/n|sn|serial|imei)\b)")
@@ -24,7 +25,9 @@ class Lender:
 
     def __init__(self, evidence: Evidence) -> None:
         nodes, self._word_lists = evidence.nodes, evidence.word_lists
-        self._cutter = Cutter(nodes)
+        self._nodes, self._cutter = nodes, Cutter(nodes)
+        renamed = (*nodes.edits.labels, *nodes.edits.merged.values())
+        self._curated = {nodes.numbers[name] for name in renamed if name in nodes.numbers}
         personal = nodes.among(self._word_lists.item_aspects | self._word_lists.bundle_aspects)
         self._is_personal = personal[nodes.aspects].tolist()
         self._is_name = evidence.is_identity[nodes.aspects].tolist()
@@ -37,17 +40,28 @@ class Lender:
         plus = _PLUS.search(tokens.text)
         bundle_from = min([*(tokens.starts[at] for at in cues), plus.start() if plus else len(tokens.text)])
         remarks = [tokens.span(*at) for at in self._word_lists.item_words.find(tokens) if at[0] not in names]
-        multiples = [match.span() for match in _MULTIPLE.finditer(tokens.text)]
+        unless_linked = [match.span() for match in _MULTIPLE.finditer(tokens.text)]
+        unless_linked += [
+            tokens.span(*at) for values in self._nodes.unwanted.values() for at in values.find(tokens)
+        ]
         after_code = False
         for start, end, piece in self._cutter.cut(tokens, links):
             if end > bundle_from:
                 return
             is_code = bool(_CODE.search(piece.text)) and not any(self._is_name[node] for node in piece.nodes)
             is_personal = any(self._is_personal[node] for node in piece.nodes)
-            unwanted = remarks if piece.nodes else remarks + multiples
+            unwanted = remarks if piece.nodes else remarks + unless_linked
             if not (is_code or after_code or is_personal or any(a < end and start < b for a, b in unwanted)):
-                yield piece
+                yield self._renamed(piece, tokens, links) if self._curated else piece
             after_code = is_code and not any(map(str.isdigit, piece.text))  # the number after "Serial"
+
+    def _renamed(self, piece: Piece, tokens: Tokens, links: Sequence[Link]) -> Piece:
+        """With the curator's name for a value that has been relabelled, or that another was merged into."""
+        text = piece.text
+        for link in (link for link in links if link.node in self._curated and link.node in piece.nodes):
+            typed, label = tokens.quote(link.start, link.stop), self._nodes.labels[link.node]
+            text = text if key(typed) == key(label) else text.replace(typed, label, 1)
+        return Piece.of(text, piece.nodes)
 
 
 @dataclass(frozen=True)

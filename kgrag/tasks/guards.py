@@ -53,12 +53,18 @@ class Guards:
         )
 
     def _against_curation(self) -> Bools:
-        """What is never to be inferred, and new values that are ignored or outside a closed list."""
+        """What is never to be inferred, and new values that are ignored or outside a closed list.
+
+        Where a title states such a value, no other is inferred in its place.
+        """
         nodes, candidates = self._evidence.nodes, self._candidates
         forbidden = ~self._stated & nodes.rules.never_inferred[candidates.aspect]
         for at in np.flatnonzero(~candidates.is_node) if nodes.rules else ():
             label = candidates.new_labels[candidates.value[at] - len(nodes)]
             forbidden[at] |= not nodes.admits(nodes.aspect_labels[candidates.aspect[at]], label)
+        for aspect, values in nodes.unwanted.items():
+            states_one = np.array([any(values.find(subject.reading.tokens)) for subject in self._subjects])
+            forbidden |= ~self._stated & (candidates.aspect == aspect) & states_one[candidates.text]
         return forbidden
 
     def _given_by_seller(self) -> Bools:
@@ -124,11 +130,16 @@ class Guards:
         confidence[clear] = np.minimum(confidence[clear] + freed[slot[clear]], clarity[clear])
         confidence[rivals] = 0
         # The ranker has seldom or never seen a spotted value, so its doubt of one means little.
-        is_spotted = (table.by_value["by_rule"][clear] > 0) & ~self._evidence.is_rare[
+        is_evident = (table.by_value["by_rule"][clear] > 0) & ~self._evidence.is_rare[
             candidates.aspect[clear]
         ]
+        # Nor may an odd pairing talk it out of words that have nearly always meant this value, and no other.
+        by_value = {name: table.by_value[name][clear] for name in ("precision", "sightings", "rival_rate")}
+        is_evident |= (
+            (by_value["precision"] >= 0.95) & (by_value["sightings"] >= 10) & (by_value["rival_rate"] < 0.3)
+        )
         is_alone = np.bincount(slot, confidence, len(first))[slot[clear]] - confidence[clear] < 0.2
-        confidence[clear] = np.maximum(confidence[clear], CLEARLY_STATED * (is_spotted & is_alone))
+        confidence[clear] = np.maximum(confidence[clear], CLEARLY_STATED * (is_evident & is_alone))
         return confidence
 
     def _allowing_for_new_names(self, confidence: Floats, clarity: Floats) -> Floats:

@@ -22,6 +22,7 @@ class Guesses:
         self, evidence: Evidence, precedents: Precedents, titles: list[list[Piece]], brief: Brief
     ) -> None:
         self._nodes, self._brief = evidence.nodes, brief
+        self._excluded = set[int]().union(*map(evidence.nodes.rules.excluded, brief.nodes))
         matching = precedents.complete & precedents.agrees
         self._has_matches = bool(matching.any())
         basis = precedents.listings[matching] if self._has_matches else precedents.listings
@@ -63,5 +64,9 @@ class Guesses:
 
     def _rivals(self, node: int) -> list[int]:
         values = self._nodes.values_of(int(self._nodes.aspects[node]))
-        rivals = [other for other in self._values if other in values and other != node]
+        rivals = [
+            other
+            for other in self._values
+            if other in values and other != node and other not in self._excluded
+        ]
         return sorted(rivals, key=self._values.__getitem__, reverse=True)

@@ -1,12 +1,11 @@
 """One input to a task: a text, and what the caller already knows about it."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from kgrag.errors import BadRow, InputError
-from kgrag.inventory.listings import LONGEST_TEXT, MOST_VALUES, as_aspects, as_text
+from kgrag.inventory.listings import LONGEST_TEXT, MOST_VALUES, as_aspects, as_text, parsed
 from kgrag.inventory.rows import field_name
 
 Input: TypeAlias = str | Mapping[str, Any]
@@ -43,24 +42,14 @@ class Request:
     def _with(self, row: Mapping[str, Any], text_fields: Sequence[str]) -> "Request":
         name = next((name for name in text_fields if name in row), text_fields[0])
         if not as_text(row.get(name), name):
-            raise InputError(f"has no {name}")
+            raise InputError(f"has no {name}" if name in row else f'has no {name}, as a field named "{name}"')
         text = row[name] if isinstance(row[name], str) else as_text(row[name], name)  # spans point into it
         if len(text) > LONGEST_TEXT:
             raise InputError(f"has more than {LONGEST_TEXT:,} characters")
-        known = self.known | as_aspects(_parsed(row.get("known")))
+        known = self.known | as_aspects(parsed(row.get("known"), "known"))
         if sum(map(len, known.values())) > MOST_VALUES:
             raise InputError(f"has more than {MOST_VALUES:,} known values")
         aspects = as_aspects({"aspect": row.get("aspect")}).get("aspect", self.aspects)
         category = as_text(row.get("category"), "category") or self.category
         task = row["task"].strip() if isinstance(row.get("task"), str) else ""
         return replace(self, text=text, category=category, aspects=aspects, known=known, task=task)
-
-
-def _parsed(known: Any) -> Any:
-    """In a table, `known` is JSON in a cell."""
-    if not isinstance(known, str):
-        return known
-    try:
-        return json.loads(known.strip() or "{}", parse_float=str, parse_int=str)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f'has a "known" that is not JSON ({error})') from error

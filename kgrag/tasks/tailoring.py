@@ -39,7 +39,16 @@ class Tailor:
             title[after : after + (place is not None)] = [wanted]
             required.add(wanted)
         kept = [piece for piece in title if piece in required or self._allows(piece, is_exact)]
-        return _without_repeats(kept, required), required
+        return _without_repeats(self._compatible(kept, required) if self._rules else kept, required), required
+
+    def _compatible(self, pieces: list[Piece], required: set[Piece]) -> list[Piece]:
+        """Of two borrowed values that the curation says never go together, the first stays."""
+        kept, excluded = [], set[int]()
+        for piece in pieces:
+            if piece in required or excluded.isdisjoint(piece.nodes):
+                kept.append(piece)
+                excluded.update(*map(self._rules.excluded, piece.nodes))
+        return kept
 
     def _holder(self, wanted: Piece, title: list[Piece], is_exact: bool, after: int) -> list[int]:
         """The pieces that already have these words, in a row."""

@@ -20,6 +20,7 @@ from kgrag.tasks.precedents import Precedents, find_precedents
 from kgrag.tasks.slots import SlotFinder
 from kgrag.tasks.subject import Subject
 from kgrag.tasks.tailoring import Tailor
+from kgrag.text.keys import key
 from kgrag.text.tokens import fold
 
 TEMPLATES = 12
@@ -58,8 +59,10 @@ class TitleWriter:
                 f"The query has more than the title's {max_length} characters. Raise --max-length."
             )
         links = self._linker.link(subject.reading, subject.known_nodes)
-        subject = subject.with_implied((link.node for link in links), evidence.nodes)
-        spans = dict.fromkeys(subject.known_nodes, range(0)) | {k.node: range(k.start, k.stop) for k in links}
+        given, subject = subject, subject.with_implied((link.node for link in links), evidence.nodes)
+        # A value that has listings of its own finds better precedents than what it implies does.
+        known = (given if any(evidence.nodes.counts[link.node] for link in links) else subject).known_nodes
+        spans = dict.fromkeys(known, range(0)) | {k.node: range(k.start, k.stop) for k in links}
         precedents = find_precedents(evidence, subject.reading, spans)
         is_familiar = spans or precedents.complete.any() or self._is_mostly_known(subject)
         if not is_familiar or not len(precedents.listings):
@@ -78,8 +81,15 @@ class TitleWriter:
         if proposal:
             templates.append(self._proposed(proposal, consensus))
         drafts = _drafts(templates, Tailor(brief, evidence, admits), brief, consensus, max_length)
-        best, *others = map(guesses.marked, drafts[:count])
+        drafts = [self._closed(draft, brief) for draft in drafts[:count]]
+        best, *others = map(guesses.marked, drafts)
         return replace(answer, title=best.title, guessed=best.guessed, others=others)
+
+    def _closed(self, draft: list[Piece], brief: Brief) -> list[Piece]:
+        """Less a last word such as "Size", whose value was left out."""
+        *rest, last = draft
+        is_dangling = not last.nodes and key(last.text) in self._evidence.nodes.aspect_numbers
+        return rest if rest and is_dangling and not brief.gave(last) else draft
 
     def _proposed(self, proposal: Reading, consensus: Consensus) -> _Template:
         """A model's title, less the words that no like listing has."""

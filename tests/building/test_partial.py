@@ -83,3 +83,10 @@ def test_an_update_that_would_empty_the_graph_is_refused_and_relearning_needs_no
     assert kgrag.update(path, delete=range(3)).stale == ["Phones"]
     assert kgrag.relearn(path).info().listings == 3
     assert kgrag.update(path, [{"id": 9, **SMALL_SHOP[0]}]).stale == []
+
+
+def test_an_update_reads_the_columns_that_the_build_was_given(tmp_path):
+    row = {"id": "row 1", "Code": "7", "title": "Red hat", "Color": "Red", "Note": "dusty"}
+    path = kgrag.build([row], tmp_path / "shop.kg", columns=kgrag.Columns(id="Code", ignore="Note")).path
+    assert kgrag.update(path, [row | {"id": "row 2", "Code": "7.0", "Note": "clean"}]).unchanged == 1
+    assert kgrag.update(path, [{"id": "8", "title": "Blue hat", "Color": "Blue"}]).added == 1

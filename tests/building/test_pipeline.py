@@ -64,3 +64,7 @@ def test_a_script_needs_no_main_guard_and_odd_paths_work(tmp_path):
     (folder / "run.py").write_text('import kgrag\nprint(kgrag.build("a?.jsonl", "x=1.kg").info().listings)\n')
     result = subprocess.run([sys.executable, "run.py"], cwd=folder, capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("6\n", "")
+    result = subprocess.run(
+        [sys.executable, "-m", "kgrag", "build", "a?.jsonl"], cwd=folder, capture_output=True, text=True
+    )
+    assert (result.returncode, "Exception" in result.stderr) == (0, False)

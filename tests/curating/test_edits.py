@@ -175,3 +175,31 @@ def test_aspects_categories_and_bare_numbers_merge(tmp_path):
     base = "https://kgrag.example/shop/cameras/"
     assert select(graph, query) == [(f"{base}color/red", "2"), (f"{base}storage/128gb", "2")]
     assert linked(graph, "128", category="Cams", known={"Colour": "red"})[-1] == ("Color", "Red")
+
+
+def test_titles_use_the_curators_names_and_nothing_that_is_ruled_out(shop, edited):
+    assert (shop.title("velvet").title.split()[0], edited.title("velvet").title.split()[0]) == (
+        "LG",
+        "Motorola",
+    )
+    titles = [
+        draft.title
+        for answer in edited.title(["iphone 15", "iphone 13"], count=30)
+        for draft in (answer, *answer.others)
+    ]
+    assert len(titles) > 8
+    assert [title for title in titles if "Pink" in title or "512" in title] == []
+
+
+def test_an_allowed_value_that_no_listing_has_is_extracted_and_a_disallowed_one_is_not_replaced(edited):
+    assert edited.extract("Apple iPhone 15 2TB").aspects["Storage"] == ["2 TB"]
+    assert "Color" not in edited.extract("iPhone 15 Pink").aspects
+
+
+def test_a_build_over_a_damaged_curation_asks_for_it(edited, tmp_path):
+    path = shutil.copytree(edited.path, tmp_path / "shop.kg")
+    (path / "versions/000002/curation.ttl").unlink()
+    with pytest.raises(kgrag.KgragError, match="--ontology"):
+        build(SMALL_SHOP, tmp_path)
+    file = curation(tmp_path, '<phones/brand/apple> rdfs:label "Fruit" .')
+    assert linked(build(SMALL_SHOP, tmp_path, ontology=file), "apple") == [("Brand", "Fruit")]

@@ -133,3 +133,25 @@ def test_a_small_category_draws_on_the_whole_shop(tmp_path):
     answer = graph.extract("Bolt Rust Glove", category="Gloves")
     assert answer.aspects == {"Brand": ["Bolt"], "Color": ["Rust"]}
     assert (answer.category, graph.info().categories) == ("Gloves", 6)
+
+
+def test_an_ignored_column_stays_empty_and_aspects_may_be_json_in_a_cell(shop, tmp_path):
+    (tmp_path / "a.csv").write_text(f"title,Brand\n{TITLE},\n")
+    kgrag.enrich(shop, tmp_path / "a.csv", tmp_path / "a2.csv", columns=kgrag.Columns(ignore="Brand"))
+    assert {"Brand", "Model"} & products(tmp_path / "a2.csv")[0].aspects.keys() == {"Model"}
+    (tmp_path / "b.csv").write_text(f'title,aspects\n{TITLE},"{{""Storage"": ""1 TB""}}"\n')
+    kgrag.enrich(shop, tmp_path / "b.csv", tmp_path / "b2.csv")
+    assert_enriched(tmp_path / "b2.csv")
+
+
+def test_a_sheet_saved_by_excel_in_another_encoding_is_accepted(shop, tmp_path):
+    (tmp_path / "in.csv").write_text(FILES["shopify"])
+    (tmp_path / "sheet.csv").write_text(f"Id,Title,Aspect,Value,Row\na,{TITLE},Vendor,Niké,2\n", "cp1252")
+    kgrag.enrich(
+        shop,
+        tmp_path / "in.csv",
+        tmp_path / "out.csv",
+        accept=tmp_path / "sheet.csv",
+        columns=kgrag.Columns(encoding="cp1252"),
+    )
+    assert f"{TITLE},Niké," in (tmp_path / "out.csv").read_text("cp1252")

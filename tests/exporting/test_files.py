@@ -12,6 +12,7 @@ EDGES = "SELECT ?a ?b ?n { [] kg:source/skos:prefLabel ?a ; kg:target/skos:prefL
 EDITS = """<phones/color/green> skos:broader <phones/color/blue> ; skos:prefLabel "Verde"@es, "Lime" .
            <phones/brand/nokia> a kg:AspectValue ; skos:prefLabel "Nokia" ;
                skos:altLabel "HMD", "a => b, #c" .
+           <phones/os/android> owl:deprecated true .
            <phones/brand/samsung> skos:altLabel "Samsung" ."""
 
 

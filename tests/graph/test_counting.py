@@ -13,7 +13,7 @@ from kgrag.context.neighbours import best_neighbours
 from kgrag.graph import pruning
 from kgrag.graph.rdf import quads
 from kgrag.graph.store import STORE, load_store
-from kgrag.sparql.engine import Engine, Source
+from kgrag.sparql.engine import Engine, StoreSource
 from tests.helpers import counted, listing, select
 
 BASE = "https://shop.example/"
@@ -28,7 +28,7 @@ inventories = st.lists(
 class Stored:
     def __init__(self, folder, nodes, edges):
         load_store(Path(folder, STORE), quads(nodes, edges, BASE), lambda _: None)
-        self.sparql = Engine(Source(f"{folder}/{STORE}", BASE)).results
+        self.sparql = Engine(StoreSource(f"{folder}/{STORE}", BASE)).results
 
 
 @settings(max_examples=25)

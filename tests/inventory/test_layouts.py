@@ -10,6 +10,7 @@ import pyarrow
 import pytest
 
 from kgrag.errors import BadRow, InputError
+from kgrag.inventory.layouts.names import is_aspect_name
 from kgrag.inventory.sources import read_listings, sources_in
 from kgrag.settings import Columns
 
@@ -119,3 +120,36 @@ def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, name, content, messa
 def test_a_template_with_only_a_header_says_so(tmp_path, run):
     (tmp_path / "a.csv").write_text("".join(EXPORTS[0].read_text().splitlines(keepends=True)[:3]))
     assert "no listings in a.csv. Only a header" in run("build", "a.csv")[2]
+
+
+def test_an_inch_mark_between_tabs_swallows_no_row(tmp_path):
+    (tmp_path / "a.tsv").write_text('title\tBrand\n"Big lamp\tA\nChair\tB\nTV 55"\tC\n"Two\nlines"\tD\n')
+    assert [title for title, *_ in read(tmp_path / "a.tsv")] == ['"Big lamp', "Chair", 'TV 55"', "Two\nlines"]
+
+
+def test_attributes_that_are_passed_over_are_named_and_can_be_asked_for():
+    long = EXPORTS[0].with_name("long.csv")
+    reader = sources_in(long, Columns())[0].reader()
+    list(reader.listings())
+    assert reader.describe().endswith("Not used: Price.")
+    assert read(long, aspects="Price")[0][2]["Price"] == {"9,90"}
+
+
+def test_terms_of_sale_are_told_from_aspects_by_their_names():
+    terms = (
+        "Current stock,Wholesale,Net price each,Qty in warehouse,Store "
+        "Name,Sellers phone,Image Alt Text,Notes,imageUrl"
+    )
+    aspects = (
+        "Image stabilization,Stock material,Face ID,Unit quantity,Link material,Top notes,Body type,Storage"
+    )
+    assert [name for name in f"{terms},{aspects}".split(",") if is_aspect_name(name)] == aspects.split(",")
+
+
+def test_an_ebay_report_repeats_its_item_number_and_a_title_may_start_with_info(tmp_path):
+    rows = [
+        "Title,Item number,Variation details,eBay category 1 name",
+        *(f"InFocus X1,1,Size={own},TVs" for own in ("8;9", 8, 9)),
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(rows))
+    assert read(tmp_path / "a.csv") == [("InFocus X1", "TVs", {"Size": {"8", "9"}})]

@@ -34,7 +34,7 @@ def test_a_build_never_overwrites_what_is_not_a_graph(tmp_path, name):
 
 
 def test_a_failed_first_build_leaves_nothing(tmp_path):
-    with pytest.raises(InputError, match="no listings"):
+    with pytest.raises(InputError, match="is empty"):
         build([], tmp_path)
     assert not (tmp_path / "shop.kg").exists()
 
@@ -103,3 +103,11 @@ def test_a_rollback_can_be_undone_and_mends_a_lost_pointer(copy, tmp_path, run):
     assert "--use N" in run("info", copy)[2]
     assert run("versions", copy, "--use", 2)[0] == 0
     assert [(own.listings, own.is_current) for own in kgrag.versions(copy)] == [(6, False), (3, True)]
+
+
+def test_a_change_after_a_rollback_can_be_rolled_back_to_the_same_version(copy, tmp_path):
+    for size in (5, 4):
+        build(SMALL_SHOP[:size], tmp_path)
+    kgrag.rollback(copy, 1)
+    build(SMALL_SHOP[:3], tmp_path)
+    assert kgrag.rollback(copy) == 1

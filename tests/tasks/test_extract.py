@@ -136,3 +136,7 @@ def test_values_that_the_graph_has_never_seen_are_found_by_their_place(pantry):
 def test_an_aspect_takes_several_values_only_if_its_listings_do(pantry, shop):
     assert pantry.extract("Xylo Vegan Kosher Green Tea, 9 oz").aspects["Claim"] == ["Vegan", "Kosher"]
     assert len(shop.extract("Apple iPhone 15 128GB 256GB Black").aspects.get("Storage", [])) <= 1
+
+
+def test_a_value_that_is_clearly_stated_stands_though_no_such_product_is_listed(shop):
+    assert shop.extract("Nike Dunk Low Mesh Sneakers Size 8").aspects["Upper Material"] == ["Mesh"]

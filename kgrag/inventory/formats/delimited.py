@@ -15,7 +15,7 @@ from kgrag.inventory.rows import Patch, Row, new_columns
 DELIMITERS = ",\t;|"
 LONGEST_CELL = 2_000_000
 
-Record = tuple[int, list[str] | str, list[str]]
+_Lines = tuple[int, list[str] | str, list[str]]
 """Its first line's number, its cells or what is wrong with it, and its lines."""
 
 
@@ -88,11 +88,12 @@ class Delimited:
             spaced if [cell.strip() for cell in spaced] == [cell.strip() for cell in cells] else list(cells)
         )
 
-    def _records(self) -> Iterator[Record]:
+    def _records(self) -> Iterator[_Lines]:
         """From the header on. Lines that an unclosed quote swallowed are read again."""
         lines, number = islice(lines_of(self._path, self._encoding), self._above, None), self._above + 1
         again: deque[str] = deque()
         taken: list[str] = []
+        tabs = 0
 
         def next_line() -> str:
             taken.append(again.popleft() if again else next(lines))
@@ -108,12 +109,17 @@ class Delimited:
             except StopIteration:
                 return
             except csv.Error as error:
+                cells = f"is not valid CSV ({error}); look for a quote that is not closed or not doubled"
+            tabs = tabs or taken[0].count("\t")
+            # Between tabs a quote may be plain text. It is where the line has all its cells without the next.
+            is_plain = self._delimiter == "\t" and (
+                isinstance(cells, str)
+                or (len(taken) > 1 and min(taken[0].count("\t"), taken[1].count("\t")) >= tabs)
+            )
+            if is_plain or isinstance(cells, str):
                 again.extendleft(reversed(taken[1:]))
                 del taken[1:]
-                cells = f"is not valid CSV ({error}); look for a quote that is not closed or not doubled"
-                if (
-                    self._delimiter == "\t" and len(taken[0]) < LONGEST_CELL
-                ):  # there a quote may be plain text
-                    cells = taken[0].rstrip("\r\n").split("\t")
+            if is_plain and len(taken[0]) < LONGEST_CELL:
+                cells = taken[0].rstrip("\r\n").split("\t")
             yield number, undecodable("".join(taken)) or cells, taken.copy()
             number += len(taken)

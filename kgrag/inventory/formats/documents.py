@@ -28,8 +28,10 @@ class JsonFile:
         self._path, self._source, self._encoding = path, source, encoding
         filled = (line for line in lines_of(path, encoding) if line.strip())
         first, second = next(filled, "").strip(), next(filled, "")
+        if not first:
+            raise InputError(f"{source} is empty.")
         is_named_so = not {".jsonl", ".ndjson"}.isdisjoint(path.suffixes)
-        self._has_lines = is_named_so or not first or (first[-1] == "}" and second.lstrip()[:1] == "{")
+        self._has_lines = is_named_so or (first[-1] == "}" and second.lstrip()[:1] == "{")
 
     def rows(self) -> Iterator[Row | BadRow]:
         if not self._has_lines:

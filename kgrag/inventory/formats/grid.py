@@ -6,6 +6,9 @@ from kgrag.errors import BadRow, InputError
 from kgrag.inventory.rows import Row, field_name
 
 HEADER_WITHIN_LINES = 20
+MOSTLY = 0.6
+SURELY_A_HEADER = 10
+"""Names of columns in one row, whatever else it has."""
 
 
 def header_score(cells: Sequence[str], wanted: Collection[str]) -> int:
@@ -55,4 +58,5 @@ def _is_header(cells: list[str], names: set[str]) -> bool:
     """Whether many of the cells are the names of columns."""
     filled = [cell for cell in map(str.strip, cells) if cell]
     named = {cell for cell in filled if len(cell) < 80 and (cell in names or cell.casefold() in names)}
-    return len(named) >= 10 or (len(named) > 0.6 * len(filled) and len(named) >= min(2, len(names) // 2))
+    is_mostly_names = len(named) > MOSTLY * len(filled) and len(named) >= min(2, len(names) // 2)
+    return is_mostly_names or len(named) >= SURELY_A_HEADER

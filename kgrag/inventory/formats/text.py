@@ -1,5 +1,6 @@
 """Opens a file, gzipped or not, as bytes or as lines."""
 
+import codecs
 import gzip
 import io
 import zlib
@@ -43,8 +44,7 @@ def lines_of(path: Path, encoding: str | None) -> Iterator[str]:
 @contextmanager
 def written_like(path: Path, encoding: str | None, output: Path) -> Iterator[IO[str]]:
     """A new file with the encoding and the byte-order mark of `path`."""
-    with opened(path) as file:
-        own = encoding or ("utf-8-sig" if file.read(3) == b"\xef\xbb\xbf" else "utf-8")
+    own = encoding or ("utf-8-sig" if has_utf8_mark(path) else "utf-8")
     opener: Any = gzip.open if output.suffix.lower() == ".gz" else open
     try:
         with opener(output, "wt", encoding=own, errors="surrogateescape", newline="") as text:
@@ -52,6 +52,11 @@ def written_like(path: Path, encoding: str | None, output: Path) -> Iterator[IO[
     except UnicodeEncodeError as error:
         lacked = error.object[error.start : error.end]
         raise InputError(f'An addition has "{lacked}", which {own} lacks. Save {path} as UTF-8.') from error
+
+
+def has_utf8_mark(path: Path) -> bool:
+    with opened(path) as file:
+        return file.read(3) == codecs.BOM_UTF8
 
 
 def undecodable(text: str) -> str | None:

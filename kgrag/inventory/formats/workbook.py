@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, time
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -16,6 +16,11 @@ from kgrag.inventory.listings import as_text
 from kgrag.inventory.rows import Patch, Row
 
 LARGEST_UNPACKED = 2_000_000_000
+_FORMULAS = (
+    "keeps its formulas, and fills no cell that has one. Open and save it to work out their results again"
+)
+_MERGED = "has merged cells, of which only the first can be filled"
+_DRAWINGS = "may lack pictures, charts or shapes that the original has"
 _DIGITS = re.compile(r"(0+)(?:\.(0+))?(%?)")
 
 
@@ -38,22 +43,28 @@ class Workbook:
                 elif any(map(any, islice(_cells(sheet), HEADER_WITHIN_LINES))):
                     yield BadRow(source, 1, "starts a sheet with no column of titles, which is not read")
 
-    def write(self, output: Path, patch: Callable[[Row], Patch]) -> None:
+    def write(self, output: Path, patch: Callable[[Row], Patch]) -> list[str]:
         """New rows go to the end of their sheet, so that no formula's references move."""
         with self._opened(rich_text=True) as book:
             sheets = {self._source_of(sheet, book): sheet for sheet in book.worksheets}
             headers = {source: found for source, sheet in sheets.items() if (found := self._header(sheet))}
+            next_lines = {source: count(sheet.max_row + 1) for source, sheet in sheets.items()}
             for row in self.rows():
                 if isinstance(row, Row) and (change := patch(row)):
                     sheet, (top, header) = sheets[row.source], headers[row.source]
-                    lines = [row.line, *range(sheet.max_row + 1, sheet.max_row + 1 + len(change.rows))]
-                    for line, cells in zip(lines, (change.cells, *change.rows), strict=True):
-                        for name, value in cells.items():
+                    lines = [row.line, *islice(next_lines[row.source], len(change.rows))]
+                    for line, filled in zip(lines, (change.cells, *change.rows), strict=True):
+                        for name, value in filled.items():
                             if name not in header:
                                 header.append(name)
                                 _put(sheet.cell(top, len(header)), name)
                             _put(sheet.cell(line, header.index(name) + 1), value)
             book.save(output)
+            cells = (cell for sheet in book.worksheets for row in sheet.iter_rows() for cell in row)
+            remarks = [_FORMULAS] * any(cell.data_type == "f" for cell in cells)
+            remarks += [_MERGED] * any(sheet.merged_cells.ranges for sheet in book.worksheets)
+        with ZipFile(self._path) as parts:
+            return remarks + [_DRAWINGS] * any(name.startswith("xl/drawings/") for name in parts.namelist())
 
     def _source_of(self, sheet: Any, book: Any) -> str:
         return self._source if len(book.worksheets) == 1 else f"{self._source}[{sheet.title}]"
@@ -96,5 +107,7 @@ def _shown(cell: Any) -> str:
 
 
 def _put(cell: Any, value: Any) -> None:
-    if cell.data_type != "f":  # a formula that shows nothing is still the seller's
+    if cell.data_type != "f" and hasattr(
+        cell, "column_letter"
+    ):  # neither a formula nor part of a merged cell
         cell.value, cell.data_type = ", ".join(value) if isinstance(value, list) else value, "s"

@@ -10,12 +10,14 @@ from kgrag.inventory.listings import objects_in
 from kgrag.inventory.rows import Patch, Row
 from kgrag.text.keys import key
 
+_INFO = re.compile(r"#INFO\b|Info$")
+_ITEM_NUMBER = ("itemid", "item id", "item number")
 _SPECIFIC = re.compile(r"(?i)\s*\*?\s*C:\s*(.+)")
 
 
 class EbayFile(Layout):
     name = "an eBay listings CSV"
-    ids = ("itemid", "item id", "item number", "customlabel", "custom label (sku)", "custom label")
+    ids = (*_ITEM_NUMBER, "customlabel", "custom label (sku)", "custom label")
     categories = ("category name", "ebay category 1 name", "category", "category id")
     composite = "relationship ?details|variation details"
     is_writable = True
@@ -26,13 +28,13 @@ class EbayFile(Layout):
         return any(name.startswith(("action(", "c:")) for name in names) or "ebay category 1 name" in names
 
     def parts(self, row: Row) -> Iterator[Part]:
-        """Variations and compatibilities follow their listing's row."""
-        if str(row.fields[0][1]).strip().lstrip("#").casefold().startswith("info"):
+        """Variations and compatibilities follow their listing's row, or repeat its item number."""
+        if _INFO.match(str(row.fields[0][1])):
             return
         listing = self.listing(row)
         is_child = row.get("relationship") is not None and not listing.title
         if not is_child:
-            self._parent = f"line {row.line}"
+            self._parent = self.text(row, *_ITEM_NUMBER) or f"line {row.line}"
         yield Part(listing, self._parent, is_head=not is_child)
 
     def category(self, row: Row) -> str:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from kgrag.errors import unknown_name
+from kgrag.inventory.layouts.names import is_aspect_name
 from kgrag.inventory.listings import Listing, as_aspects, as_text
 from kgrag.inventory.rows import Patch, Row, field_name
 from kgrag.settings import Columns
-from kgrag.text.keys import key
+from kgrag.text.keys import key, without_point_zero
 
 CATEGORY = "(category)"
 """Stands in place of an aspect's name, in an addition that gives the product's type."""
@@ -43,13 +44,17 @@ class Layout:
     is_writable: ClassVar[bool] = False
 
     def __init__(self, columns: Columns) -> None:
-        self.titles = (field_name(columns.title),) if columns.title else self.titles
-        self.ids = (field_name(columns.id),) if columns.id else self.ids
-        self.categories = (field_name(columns.category),) if columns.category else self.categories
+        def named(column: str | None, usual: tuple[str, ...]) -> tuple[str, ...]:
+            return (field_name(column), *usual * columns.are_hints) if column else usual
+
+        self.titles, self.ids = named(columns.title, self.titles), named(columns.id, self.ids)
+        self.categories = named(columns.category, self.categories)
         self._columns = columns
         self._forced, self.ignored = (set(map(field_name, own)) for own in (columns.aspects, columns.ignore))
         self.seen: dict[str, str | None] = {}
         """Every column so far, with the aspect that it gives."""
+        self.named: dict[str, bool] = {}
+        """The same of attributes that cells name."""
         self.varying: set[str] = set()
         """The keys of the aspects that tell a product's variants apart."""
 
@@ -63,7 +68,7 @@ class Layout:
     def listing(self, row: Row) -> Listing:
         aspects = as_aspects([*self.plain_aspects(row), *self.more_aspects(row)])
         kept = {name: values for name, values in aspects.items() if field_name(name) not in self.ignored}
-        title, id = self.text(row, *self.titles), self.text(row, *self.ids)
+        title, id = self.text(row, *self.titles), without_point_zero(self.text(row, *self.ids))
         return Listing(title, kept, self.category(row), id or None, row.source, row.line)
 
     def text(self, row: Row, *names: str) -> str:
@@ -71,7 +76,8 @@ class Layout:
 
     def category(self, row: Row) -> str:
         """The last step of a path such as "Clothing > Hoodies"."""
-        return self.text(row, *self.categories).rpartition(">")[2].strip()
+        name = self.text(row, *self.categories).rpartition(">")[2].strip()
+        return "" if name.casefold() == "uncategorized" else name
 
     def aspect_of(self, column: str) -> str | None:
         return self.aspects.get(field_name(column))
@@ -82,6 +88,14 @@ class Layout:
     def more_aspects(self, row: Row) -> Pairs:
         return ()
 
+    def takes(self, name: str) -> bool:
+        """Whether an attribute that is named in a cell, and not by a column, is an aspect."""
+        is_taken = field_name(name) in self._forced or (
+            is_aspect_name(name) and field_name(name) not in self.ignored
+        )
+        self.named[name] = is_taken
+        return is_taken
+
     def whole(self, aspects: dict[str, list[str]]) -> dict[str, list[str]]:
         """A product's aspects, from those of all its rows."""
         return aspects
@@ -91,12 +105,17 @@ class Layout:
         cells = {}
         for aspect, values in additions.items():
             column = row.column(*self.categories[:1]) if aspect == CATEGORY else self.column_for(row, aspect)
-            if column and row.get(field_name(column)) is None:
+            is_ignored = not self.ignored.isdisjoint(map(field_name, (aspect, column or "")))
+            if column and not is_ignored and row.get(field_name(column)) is None:
                 cells[column] = self.cell(column, values)
         return Patch(cells)
 
     def column_for(self, row: Row, aspect: str) -> str | None:
-        own = (name for name, _ in row.fields if key(self._aspect_in(name) or "") == key(aspect))
+        own = (
+            name
+            for name, _ in row.fields
+            if (given := self._aspect_in(name)) and key(aspect) in (key(given), key(name))
+        )
         return next(own, None) or self.new_column(aspect)
 
     def new_column(self, aspect: str) -> str | None:
@@ -107,9 +126,9 @@ class Layout:
 
     def check_named_columns(self, source: str) -> None:
         """Call it once all is read. A misspelt option must not pass for an empty column."""
-        own, have = self._columns, set(map(field_name, self.seen))
+        own, have = self._columns, set(map(field_name, [*self.seen, *self.named]))
         for name in filter(None, (own.title, own.id, own.category, own.attribute, own.value, *own.aspects)):
-            if field_name(name) not in have:
+            if field_name(name) not in have and not own.are_hints:
                 raise unknown_name(source, "column", name, self.seen)
 
     def plain_aspects(self, row: Row) -> Pairs:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import ClassVar
 
 from kgrag.inventory.layouts.layout import Layout, Pairs, Part, split
-from kgrag.inventory.layouts.tables import is_aspect_name
 from kgrag.inventory.rows import Row
 
 # A value may hold commas, and is quoted in an export with "Fields Enclosure".
@@ -35,11 +34,10 @@ class Magento(Layout):
     def parts(self, row: Row) -> Iterator[Part]:
         listing, sku = self.listing(row), self.text(row, "sku") or None
         children = re.findall(r"(?:^|[|,])sku=([^,|]+)", self.text(row, "configurable variations"))
-        if self.text(
-            row, "store view code"
-        ):  # a translation, which stands only if the product has no other row
-            listing = replace(listing, aspects={})
-        yield Part(listing, sku, children, is_head=bool(listing.title))
+        is_translation = row.get("store view code") is not None
+        yield Part(
+            replace(listing, aspects={}) if is_translation else listing, sku, children, not is_translation
+        )
 
     def category(self, row: Row) -> str:
         """The last step of the deepest path. The first step is the shop's root."""
@@ -55,7 +53,7 @@ class Magento(Layout):
             for text in (self.text(row, "additional attributes"), *variations)
             for own in _ATTRIBUTE.findall(text)
         ):
-            if is_aspect_name(name) and not _SETTINGS.fullmatch(name):
+            if not _SETTINGS.fullmatch(name) and self.takes(name):
                 yield name.replace("_", " ").capitalize(), [_unquoted(own) for own in value.split("|")]
 
 

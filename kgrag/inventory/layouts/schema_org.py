@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
+from html import unescape
 from typing import Any, ClassVar
 
 from kgrag.inventory.layouts.layout import Layout, Pairs, Part
-from kgrag.inventory.listings import as_text, objects_in
+from kgrag.inventory.listings import as_aspects, as_text, objects_in
 from kgrag.inventory.rows import Row
 
 _PRODUCTS = ("Product", "ProductGroup", "ProductModel", "IndividualProduct", "SomeProducts", "Vehicle", "Car")
+_REFERENCE = "\0"
 _HOLDERS = ("@graph", "itemlistelement", "item", "mainentity", "itemoffered")
 _ASPECTS = (
     "brand",
@@ -55,6 +58,7 @@ class SchemaOrg(Layout):
             if not any(
                 kind.rpartition("/")[2].rpartition(":")[2] in _PRODUCTS for kind in _plain(own.get("@type"))
             ):
+                self._names[_REFERENCE + self.text(own, "@id")] = self.text(own, "name")
                 waiting += [_nested(own, held) for name in _HOLDERS for held in objects_in(own.get(name))]
                 continue
             listing = self.listing(own)
@@ -79,7 +83,21 @@ class SchemaOrg(Layout):
         for own in (row, *variants):
             yield from self.plain_aspects(own) if own is not row else ()
             for detail in objects_in(own.get("additionalproperty")):
-                yield detail.get("name") or detail.get("propertyID") or "", _plain({**detail, "name": None})
+                name = as_text(detail.get("name") or detail.get("propertyID"), "a property")
+                if self.takes(name):
+                    yield name, _plain({**detail, "name": None})
+
+    def whole(self, aspects: dict[str, list[str]]) -> dict[str, list[str]]:
+        """A brand may be a reference to a node anywhere in the file."""
+        named = {
+            name: [self._names.get(own, "") if own.startswith(_REFERENCE) else own for own in values]
+            for name, values in aspects.items()
+        }
+        return as_aspects(named)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {}
 
 
 def _nested(row: Row, held: dict[str, Any]) -> Row:
@@ -93,8 +111,10 @@ def _plain(given: Any) -> list[str]:
         if not isinstance(own, dict):
             texts.append(as_text(own, "a property"))
             continue
+        if own.keys() <= {"@id", "@type"}:
+            texts.append(f"{_REFERENCE}{own.get('@id')}")
         unit = own.get("unitText") or _UNIT_CODES.get(str(own.get("unitCode")), "")
         value = next((own[name] for name in ("value", "@value", "name") if own.get(name) is not None), None)
         values = (as_text(one, "a property") for one in (value if isinstance(value, list) else [value]))
         texts += [f"{text} {unit}".strip() for text in values if text]
-    return list(filter(None, texts))
+    return [unescape(text) for text in texts if text]

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from kgrag.errors import InputError
 from kgrag.inventory.layouts.layout import Layout, Pairs, Part, split
-from kgrag.inventory.layouts.tables import is_aspect_name
+from kgrag.inventory.layouts.names import is_aspect_name
 from kgrag.inventory.rows import Row, field_name
 from kgrag.text.keys import key
 from kgrag.text.tokens import fold

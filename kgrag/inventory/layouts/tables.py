@@ -1,5 +1,6 @@
 """Any other table: wide, with a column for each aspect, or long, with a row for each."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -7,7 +8,8 @@ from typing import Any
 
 from kgrag.errors import InputError
 from kgrag.inventory.layouts.layout import CATEGORY, Additions, Layout, Pairs, Part
-from kgrag.inventory.listings import Listing, as_aspects, as_text
+from kgrag.inventory.layouts.names import is_aspect_name
+from kgrag.inventory.listings import Listing, as_aspects, as_text, parsed
 from kgrag.inventory.rows import Patch, Row, field_name, is_empty
 from kgrag.settings import Columns
 from kgrag.text.keys import key
@@ -21,28 +23,10 @@ CATEGORIES: tuple[str, ...] = (
     *("category", "product type", "category name", "product category", "categories"),
     *("kategorie", "categoría", "categoria", "catégorie"),
 )
-ATTRIBUTES = ("attribute", "attribute name", "attribute code", "aspect", "aspect name", "property", "key")
+ATTRIBUTES = ("attribute", "attribute name", "attribute code", "aspect", "aspect name", "property")
 VALUES = ("value", "attribute value", "aspect value", "values")
 
-# "Image 2" and "Sale price (USD)" are no aspects, but "Image stabilization" and "Unit quantity" are.
-_NO_ASPECT = re.compile(
-    r"""(.*\ )?(prices?|costs?|msrp|rrp|currency|discount|tax|vat|urls?|links?|src|thumbnails?|html
-              |id|sku|slug|preis|precio|prix|prezzo|e-?mail)
-      | (price|cost|seller|shipping|stock|inventory|seo|meta|created|updated|modified)(\ .*)?
-      | (product\ |item\ |short\ |long\ |full\ |main\ |additional\ )?
-        (descriptions?|desc|images?|photos?|pictures?)
-      | (in\ |units\ in\ )stock | (available\ )?(qty|quantity)(\ available|\ sold|\ on\ hand|\ in\ stock)?
-      | on\ hand | availability | body | status | published | location | ratings? | reviews?
-      | unnamed: | index | beschreibung | descripción | descrizione | bestand""",
-    re.VERBOSE,
-)
-_DECORATION = re.compile(r"\(.*\)|\[.*\]|[\d$€£?]+|\b(?:usd|eur|gbp)\b")
-_URL_OR_MARKUP = re.compile(r"\s*(?:https?://|www\.|<(?:p|div|ul|span|h\d)\b)")
-
-
-def is_aspect_name(name: str) -> bool:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return not _NO_ASPECT.fullmatch(field_name(_DECORATION.sub(" ", field_name(spaced))))
+_URL_OR_MARKUP = re.compile(r"\s*(?:https?://|[$€£]\s?\d|www\.|<(?:p|div|ul|span|h\d)\b)")
 
 
 class Wide(Layout):
@@ -63,16 +47,11 @@ class Wide(Layout):
         )
 
     def listing(self, row: Row) -> Listing:
-        own = (self.titles[0], self.ids[0], self.categories[0])
-        given = [
-            (name, value) for name, value in row.fields if field_name(name) in own and not is_empty(value)
-        ]
-        if (
-            len(given)
-            > len(names := {field_name(name) for name, _ in given})
-            < len({(field_name(n), str(v)) for n, v in given})
-        ):
-            raise InputError(f"has two different values for one of: {', '.join(sorted(names))}")
+        given: dict[str, Any] = {}
+        for column, cell in row.fields:
+            is_own = (name := field_name(column)) in (self.titles[0], self.ids[0], self.categories[0])
+            if is_own and not is_empty(cell) and given.setdefault(name, cell) != cell:
+                raise InputError(f'has two different values for "{column}"')
         return super().listing(row)
 
     def category(self, row: Row) -> str:
@@ -91,11 +70,13 @@ class Wide(Layout):
             cells[row.column(*self.categories) or "category"] = additions[CATEGORY][0]
         if not (column := _nested(row)):
             return Patch(cells | super().patch(row, own).cells)
-        held = dict(dict(row.fields)[column] or {})
+        cell = dict(row.fields)[column]
+        held = dict(parsed(cell, column) or {})
         names = {key(name): name for name in held}
         new = {names.get(key(name), name): values for name, values in own.items()}
         new = {name: values for name, values in new.items() if is_empty(held.get(name))}
-        return Patch(cells | ({column: held | new} if new else {}))
+        filled = json.dumps(held | new, ensure_ascii=False) if isinstance(cell, str) else held | new
+        return Patch(cells | ({column: filled} if new else {}))
 
     def new_column(self, aspect: str) -> str | None:
         is_taken = field_name(aspect) in (*TITLES, *IDS, *CATEGORIES, "aspects") or not is_aspect_name(aspect)
@@ -105,7 +86,7 @@ class Wide(Layout):
         if not _nested(row):
             return super().plain_aspects(row)
         self.seen |= {name: None for name, _ in row.fields if name not in self.seen}
-        return as_aspects(row.get("aspects")).items()
+        return as_aspects(parsed(row.get("aspects"), "aspects")).items()
 
 
 def _nested(row: Row) -> str | None:
@@ -126,9 +107,18 @@ class Long(Wide):
 
     @staticmethod
     def columns_in(row: Row, columns: Columns) -> tuple[str, str] | None:
-        attribute = columns.attribute or row.column(*ATTRIBUTES, *["name"] * bool(row.column(*TITLES[:6])))
+        if columns.are_hints and not row.column(field_name(columns.attribute or "")):
+            columns = Columns()
+        attribute = columns.attribute or row.column(
+            *ATTRIBUTES, *["name"] * bool(row.column(*TITLES[:6]) and row.column(*IDS))
+        )
         value = columns.value or row.column(*VALUES)
-        return (attribute, value) if attribute and value else None
+        overruled = set(map(field_name, (*columns.aspects, *columns.ignore)))
+        return (
+            (attribute, value)
+            if attribute and value and overruled.isdisjoint(map(field_name, (attribute, value)))
+            else None
+        )
 
     def parts(self, row: Row) -> Iterator[Part]:
         listing, name = self.listing(row), self.text(row, field_name(self._attribute))
@@ -139,7 +129,7 @@ class Long(Wide):
             listing = replace(listing, title=as_text(value, name))
         elif field_name(name) in CATEGORIES and not listing.category:
             listing = replace(listing, category=as_text(value, name))
-        elif is_aspect_name(name) and field_name(name) not in self.ignored:
+        elif self.takes(name):
             blank = {key(name): row.line} if is_empty(row.get(field_name(self._value))) else {}
             listing = replace(
                 listing, aspects=as_aspects([*listing.aspects.items(), (name, value)]), blanks=blank
@@ -156,8 +146,9 @@ class Long(Wide):
         shared: Mapping[str, Any] = {name: cell for name, cell in row.fields if field_name(name) in own}
         pairs = [(name, one) for name, values in additions.items() if name != CATEGORY for one in values]
         is_blank, cells = row.get(field_name(value)) is None, {}
-        if pairs and is_blank and key(pairs[0][0]) == key(self.text(row, field_name(attribute))):
-            cells[value] = pairs.pop(0)[1]
+        named = [pair for pair in pairs if key(pair[0]) == key(self.text(row, field_name(attribute)))]
+        if named and is_blank:
+            cells[value] = pairs.pop(pairs.index(named[0]))[1]
         if CATEGORY in additions and (column := row.column(*self.categories)) and not self.category(row):
             cells[column] = additions[CATEGORY][0]
         return Patch(cells, [{**shared, attribute: name, value: one} for name, one in pairs])

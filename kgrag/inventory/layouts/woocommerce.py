@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from kgrag.inventory.layouts.layout import CATEGORY, Additions, Layout, Pairs, Part
 from kgrag.inventory.rows import Patch, Row, field_name
-from kgrag.text.keys import key
+from kgrag.text.keys import key, without_point_zero
 
 _SLOT = re.compile(r"attribute (\d+) name")
 
@@ -29,7 +29,10 @@ class WooCommerce(Layout):
         if "variation" in self.text(row, "type").casefold():
             yield Part(self.listing(row), self.text(row, "parent"), is_head=False)
         else:
-            names = (self.text(row, "sku"), self.text(row, "id") and f"id:{self.text(row, 'id')}")
+            names = (
+                self.text(row, "sku"),
+                self.text(row, "id") and f"id:{without_point_zero(self.text(row, 'id'))}",
+            )
             yield Part(self.listing(row), members=list(filter(None, names)))
 
     def category(self, row: Row) -> str:
