@@ -6,6 +6,7 @@ trees on keeps the rule.
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from lightgbm import Booster
 
 DEFAULT_THRESHOLD = 0.5
+STAGES = (0, 25, 10_000)
+HOPELESS = -4.0
+"""In log-odds."""
 
 
 @dataclass(frozen=True)
@@ -79,11 +83,16 @@ def chance_of(log_odds: Floats) -> Floats:
 
 
 def _predict(booster: "Booster | None", problem: Problem) -> Floats:
-    if booster is None or not len(problem.rule):
-        return chance_of(problem.rule)
-    return chance_of(
-        problem.rule + np.asarray(booster.predict(problem.features, raw_score=True, num_threads=1))
-    )
+    """Most rows are hopeless after the first few trees, and are spared the rest."""
+    log_odds = problem.rule.astype(np.float64)
+    rows = np.arange(len(log_odds))
+    for start, stop in pairwise(STAGES):
+        if booster is not None and len(rows) and start < booster.num_trees():
+            log_odds[rows] += booster.predict(
+                problem.features[rows], start, stop - start, raw_score=True, num_threads=1
+            )
+            rows = rows[log_odds[rows] > HOPELESS]
+    return chance_of(log_odds)
 
 
 def _log_odds(chance: Floats) -> Floats:

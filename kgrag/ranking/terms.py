@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgrag.arrays import Floats, Ints, Sparse, locate, row, rows_of, tally, top, with_data
+from kgrag.arrays import Floats, Ints, Sparse, locate, rows_of, tally, top, with_data
 from kgrag.linking.reading import Batch, Reading
 
 _WORD_BITS = 28
@@ -53,11 +53,7 @@ class TermIndex:
 
     def similarities(self, vectors: Sparse) -> Floats:
         """Text by listing: the cosines."""
-        cosines = np.zeros((vectors.shape[0], self.postings.shape[1]), np.float32)
-        for text, own in enumerate(cosines):
-            terms, weights = row(vectors, text)
-            own[:] = self.postings[terms].T @ weights
-        return cosines
+        return np.asarray((vectors @ self.postings).toarray())
 
     def most_similar(self, reading: Reading, count: int) -> tuple[Ints, Floats]:
         """For one text: the listings, and their cosines."""
