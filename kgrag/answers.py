@@ -13,11 +13,11 @@ class Record:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain values. Optional ones that are unset are left out."""
-        own = vars(self)
+        values = vars(self)
         return {
             name: value if type(value) in _SCALARS else _plain(value)
             for name, is_optional in _shown_fields(cast(Any, type(self)))
-            if (value := own[name]) is not None or not is_optional
+            if (value := values[name]) is not None or not is_optional
         }
 
 
@@ -79,7 +79,7 @@ class Fact(Record):
     span: tuple[int, int] | None = None
     support: Support | None = None
     curated: bool | None = None
-    """True if it rests on the curation: on an alias, a declared value or kg:implies."""
+    """True if it rests on the curation: on an alias, a merge, a declared value or kg:implies."""
     node: int | None = field(default=None, repr=False, compare=False)
     is_close_call: bool = field(default=False, repr=False, compare=False)
     """Whether it only just missed `aspects`."""

@@ -178,14 +178,16 @@ class Graph:
     def source(self) -> StoreSource:
         """What another process needs to run SPARQL on this version, for as long as this object lives."""
         version, base = self._version, self._version.manifest.settings.base_iri
-        folders = {iri(base, own.key): str(version.path / own.folder) for own in version.manifest.categories}
+        folders = {
+            iri(base, entry.key): str(version.path / entry.folder) for entry in version.manifest.categories
+        }
         return StoreSource(str(version.path / STORE), base, folders, version.stamp)
 
     @cached_property
     def triples(self) -> dict[str, int]:
         """The size of each named graph."""
         manifest = self._version.manifest
-        sizes = {iri(manifest.settings.base_iri, own.key): own.triples for own in manifest.categories}
+        sizes = {iri(manifest.settings.base_iri, entry.key): entry.triples for entry in manifest.categories}
         return sizes | {ONTOLOGY: len(ontology_quads())}
 
     @cached_property

@@ -11,7 +11,8 @@ from kgrag.building.inheritance import curation_of, search_log_of
 from kgrag.building.partial import Change
 from kgrag.building.revision import revising
 from kgrag.building.search_log import read_search_log
-from kgrag.curating.checks import checked_curation, unknown_names
+from kgrag.curating.checks import checked_curation
+from kgrag.curating.unknown_names import unknown_names
 from kgrag.errors import BadRow, InputError
 from kgrag.inventory.files import read_lines
 from kgrag.inventory.sources import sources_in

@@ -11,10 +11,10 @@ from kgrag.errors import InputError
 @contextmanager
 def replacing(path: Path, *inputs: Path | None) -> Iterator[Path]:
     """A scratch file with the same ending, which takes the place of `path` if the block succeeds."""
-    for own in filter(None, inputs):
-        if path.resolve() == own.resolve() or (path.exists() and own.exists() and path.samefile(own)):
+    for given in filter(None, inputs):
+        if path.resolve() == given.resolve() or (path.exists() and given.exists() and path.samefile(given)):
             raise InputError(
-                f"{path} is also {'an input' if own.exists() else 'another output'}. Choose another name."
+                f"{path} is also {'an input' if given.exists() else 'another output'}. Choose another name."
             )
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file. Choose another name.")

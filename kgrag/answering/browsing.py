@@ -98,14 +98,14 @@ class _Browser:
             trail=trail,
             spellings=self._nodes.alt_labels[node],
             neighbours=[self._value(other, weights[other]) for other in strongest],
-            similar=[self._value(*own) for own in category.vectors.similar(self._nodes, node, SIMILAR)],
+            similar=[self._value(*pair) for pair in category.vectors.similar(self._nodes, node, SIMILAR)],
             titles=list(dict.fromkeys(category.evidence.sample.titles[at] for at in spread))[:LISTINGS],
         )
 
     def _aspect(self, at: int) -> Entry:
         nodes = self._nodes
-        own = iri(self._base, nodes.category_key, nodes.aspect_keys[at])
-        return Entry(iri=own, label=nodes.aspect_labels[at], listings=int(nodes.aspect_counts[at]))
+        address = iri(self._base, nodes.category_key, nodes.aspect_keys[at])
+        return Entry(iri=address, label=nodes.aspect_labels[at], listings=int(nodes.aspect_counts[at]))
 
     def _value(self, node: int, weight: float | None = None) -> Entry:
         nodes = self._nodes

@@ -28,8 +28,8 @@ class Catalogue:
         self.path, self.manifest = version, manifest
         self._numbers = {
             key: number
-            for number, own in enumerate(manifest.categories)
-            for key in (own.key, *own.other_keys)
+            for number, entry in enumerate(manifest.categories)
+            for key in (entry.key, *entry.other_keys)
         }
         self._open = lru_cache(OPEN_CATEGORIES)(partial(Category, version, manifest, templates=templates))
 

@@ -41,18 +41,18 @@ class Consultation:
 
     def answers(self, inputs: Sequence[Answered | InputError]) -> list[Answer | KgragError]:
         answers: list[Answer | KgragError] = [
-            own.answer if isinstance(own, Answered) else own for own in inputs
+            item.answer if isinstance(item, Answered) else item for item in inputs
         ]
         asked: list[tuple[int, Answered, Prompt]] = []
-        for at, own in enumerate(inputs):
-            if isinstance(own, Answered) and self._is_worth_asking(own.answer):
+        for at, item in enumerate(inputs):
+            if isinstance(item, Answered) and self._is_worth_asking(item.answer):
                 try:
-                    asked.append((at, own, self._prompter.prompt(self._task, own, self._kinds, self._size)))
+                    asked.append((at, item, self._prompter.prompt(self._task, item, self._kinds, self._size)))
                 except InputError as error:
                     answers[at] = error
         outcomes = iter(self._client.complete([prompt for *_, prompt in asked]) if self._client else [])
-        for at, own, prompt in asked:
-            answer = self._merged(own, next(outcomes)) if self._client else own.answer
+        for at, item, prompt in asked:
+            answer = self._merged(item, next(outcomes)) if self._client else item.answer
             if self._prompting.show_prompt and isinstance(answer, Answer):
                 answer = replace(answer, prompt=prompt.text)
             answers[at] = answer
@@ -64,9 +64,9 @@ class Consultation:
             return False
         return not self._prompting.only_unsure or self._task.is_unsure(answer)
 
-    def _merged(self, own: Answered, outcome: Completion | ReplyError) -> Answer | ReplyError:
+    def _merged(self, answered: Answered, outcome: Completion | ReplyError) -> Answer | ReplyError:
         """Where the model fails, the graph's answer stands, if the user wanted it."""
-        form = self._task.form(own.subject.request)
+        form = self._task.form(answered.subject.request)
         try:
             if isinstance(outcome, ReplyError):
                 raise outcome
@@ -75,13 +75,13 @@ class Consultation:
             said = form.read(outcome) if form else outcome
         except ReplyError as error:
             return (
-                replace(own.answer, note=f"This is the graph's answer. {error}")
+                replace(answered.answer, note=f"This is the graph's answer. {error}")
                 if self._is_checked
                 else error
             )
         if self._prompting.raw:
-            return self._task.raw(own.answer, said)
-        return self._task.grounded(own.answer, said, own.category, own.subject)
+            return self._task.raw(answered.answer, said)
+        return self._task.grounded(answered.answer, said, answered.category, answered.subject)
 
     def _context_kinds(self) -> Sequence[str]:
         """The user's choice, or else what the adapter was tuned with, or else the task's default.

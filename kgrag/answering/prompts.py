@@ -40,12 +40,12 @@ class Prompter:
     window: int
     count_tokens: Callable[[str], float]
 
-    def prompt(self, task: ModelTask[Any], own: Answered, kinds: Sequence[str], size: Size) -> Prompt:
+    def prompt(self, task: ModelTask[Any], answered: Answered, kinds: Sequence[str], size: Size) -> Prompt:
         """Lines are taken off the end of the context until the reply has room."""
-        request = own.subject.request
+        request = answered.subject.request
         form = task.form(request)
         max_tokens = min(form.max_tokens if form else FREE_TEXT_TOKENS, self.window // 2)
-        lines = [line for line in map(fenced, self._context(task, own, kinds, size)) if line]
+        lines = [line for line in map(fenced, self._context(task, answered, kinds, size)) if line]
         values = {
             "task": task,
             "input_task": request.task,
@@ -63,17 +63,23 @@ class Prompter:
                 )
             lines.pop()
 
-    def _context(self, task: ModelTask[Any], own: Answered, kinds: Sequence[str], size: Size) -> list[str]:
-        if own.answer.category is None:
+    def _context(
+        self, task: ModelTask[Any], answered: Answered, kinds: Sequence[str], size: Size
+    ) -> list[str]:
+        if answered.answer.category is None:
             return []
         parts = []
         if "candidates" in kinds:
-            answer = Extract().answer(own.category, own.subject) if isinstance(task, Ask) else own.answer
+            answer = (
+                Extract().answer(answered.category, answered.subject)
+                if isinstance(task, Ask)
+                else answered.answer
+            )
             parts.append(self.templates.render("prompts/candidates.jinja", answer=answer))
         if "neighbours" in kinds or "similar" in kinds:
-            parts.append(own.category.context(own.subject, size).text)
+            parts.append(answered.category.context(answered.subject, size).text)
         if "listings" in kinds:
-            listings = _similar_listings(own.category, own.subject)
+            listings = _similar_listings(answered.category, answered.subject)
             parts.append(self.templates.render("prompts/listings.jinja", listings=listings, task=task))
         return "\n".join(parts).splitlines()
 
@@ -89,8 +95,8 @@ def _similar_listings(category: Category, subject: Subject) -> list[dict[str, An
     found: dict[str, dict[str, Any]] = {}
     for listing in listings.tolist():
         aspects: dict[str, list[str]] = {}
-        own = row(evidence.sample.nodes, listing)[0]
-        for node in own[np.argsort(-nodes.aspect_counts[nodes.aspects[own]], kind="stable")]:
+        held = row(evidence.sample.nodes, listing)[0]
+        for node in held[np.argsort(-nodes.aspect_counts[nodes.aspects[held]], kind="stable")]:
             if not evidence.is_item[nodes.aspects[node]]:
                 aspects.setdefault(nodes.aspect_label(node), []).append(nodes.labels[node])
         title = " ".join(evidence.sample.titles[listing].split())

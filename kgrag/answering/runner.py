@@ -61,7 +61,9 @@ class Runner:
                 yield from self._helpers.map(here, there, chunks)
 
     def answers(self, task: Task[Any], requests: Sequence[Request | InputError]) -> list[Answer | InputError]:
-        return [own.answer if isinstance(own, Answered) else own for own in self._answered(task, requests)]
+        return [
+            item.answer if isinstance(item, Answered) else item for item in self._answered(task, requests)
+        ]
 
     def _answered(
         self, task: Task[Any], requests: Sequence[Request | InputError]
@@ -95,8 +97,8 @@ class Runner:
             return answers
         wider = task.answer_all(shop, [shop.subject(subject.request) for subject in subjects])
         return [
-            own if isinstance(own, InputError) else task.widened(own, more, category)
-            for own, more in zip(answers, wider, strict=True)
+            answer if isinstance(answer, InputError) else task.widened(answer, more, category)
+            for answer, more in zip(answers, wider, strict=True)
         ]
 
 

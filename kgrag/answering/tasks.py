@@ -42,9 +42,9 @@ class Task(ABC, Generic[Result]):
     @abstractmethod
     def answer(self, category: Category, subject: Subject) -> Result: ...
 
-    def widened(self, own: Result, wider: Result, category: Category) -> Result:
+    def widened(self, answer: Result, wider: Result, category: Category) -> Result:
         """A small category's answer, with what the whole shop's adds."""
-        return own
+        return answer
 
     def answer_all(self, category: Category, subjects: Sequence[Subject]) -> Iterable[Result | InputError]:
         for subject in subjects:
@@ -93,8 +93,8 @@ class Extract(ModelTask[Extraction]):
     def answer_all(self, category: Category, subjects: Sequence[Subject]) -> Iterable[Extraction]:
         return category.extractor.extract(subjects, self.min_confidence)
 
-    def widened(self, own: Extraction, wider: Extraction, category: Category) -> Extraction:
-        return widen(own, wider, category.evidence)
+    def widened(self, answer: Extraction, wider: Extraction, category: Category) -> Extraction:
+        return widen(answer, wider, category.evidence)
 
     def form(self, request: Request) -> Form[Any]:
         return aspects_form()
@@ -128,8 +128,8 @@ class WriteTitle(ModelTask[Title]):
         reading = category.reader.read(tokenize(proposal)) if proposal else None
         return category.title_writer.write(subject, self.max_length, self.strict, self.count, reading)
 
-    def widened(self, own: Title, wider: Title, category: Category) -> Title:
-        return own if own.title or category.nodes.rules else replace(wider, category=own.category)
+    def widened(self, answer: Title, wider: Title, category: Category) -> Title:
+        return answer if answer.title or category.nodes.rules else replace(wider, category=answer.category)
 
     def form(self, request: Request) -> Form[Any]:
         return title_form(self.max_length)
@@ -173,7 +173,9 @@ class RewriteQuery(ModelTask[Rewrites]):
         """Of the rewrites that have stock, those that the model also gave move up."""
         named = set(map(key, said))
         stocked = category.rewriter.rewrite(subject, MOST_ANSWERS).details
-        details = sorted(stocked, key=lambda own: -own.score * (SECONDED if key(own.query) in named else 1))
+        details = sorted(
+            stocked, key=lambda rewrite: -rewrite.score * (SECONDED if key(rewrite.query) in named else 1)
+        )
         del details[self.count :]
         dropped = [query for query in said if all(key(query) != key(rewrite.query) for rewrite in stocked)]
         return replace(

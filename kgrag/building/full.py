@@ -37,7 +37,11 @@ def predecessor(root: Path, needs_curation: bool) -> Version | None:
 
 
 def shelves_of(revision: Revision, sources: list[Source]) -> list[Shelf]:
-    shelves = [own.shelf for own in revision.shelve(revision.read(sources), None, {}).values() if own.shelf]
+    shelves = [
+        outcome.shelf
+        for outcome in revision.shelve(revision.read(sources), None, {}).values()
+        if outcome.shelf
+    ]
     if not shelves:
         raise revision.no_listings(sources)
     return shelves

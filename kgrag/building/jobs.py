@@ -80,8 +80,8 @@ def train_categories(folders: Sequence[Path], learner: Path, entries: Entries, s
     examined = folders[:: -(-len(folders) // MOST_EXAMINED)]
     tagged = [folder for folder in folders[:MOST_TAGGED] if folder not in examined]
     courses, more = (
-        [course(own, None) for own in examined],
-        [course(own, TITLES_IF_ONLY_TAGGED) for own in tagged],
+        [course(folder, None) for folder in examined],
+        [course(folder, TITLES_IF_ONLY_TAGGED) for folder in tagged],
     )
     for record in train(courses, more, seed):
         save(record, learner)

@@ -66,7 +66,7 @@ def update(revision: Revision, sources: list[Source], deleted: Sequence[str]) ->
     leaving, moved = _leaving(revision.draft, before, arrivals, deleted)
     shelved = revision.shelve(arrivals, before, leaving)
     added, replaced, removed, unchanged = (
-        sum(getattr(own, name) for own in shelved.values())
+        sum(getattr(outcome, name) for outcome in shelved.values())
         for name in ("added", "replaced", "removed", "unchanged")
     )
     found = {id for ids in leaving.values() for id in ids}
@@ -82,12 +82,12 @@ def update(revision: Revision, sources: list[Source], deleted: Sequence[str]) ->
     )
     if moved and f"{SHELVES}/{folder_name(DEFAULT_CATEGORY)}" in arrivals:
         revision.crew.observer.warn(f'A row with no category moves its listing to "{DEFAULT_CATEGORY}".')
-    changed = {folder: own for folder, own in shelved.items() if own.changed}
+    changed = {folder: outcome for folder, outcome in shelved.items() if outcome.changed}
     if not changed:
         return change
     carry_shelves(before, revision.draft, set(changed))
     shelves = [shelf for shelf in before.manifest.shelves if shelf.folder not in changed]
-    shelves += [own.shelf for own in changed.values() if own.shelf]
+    shelves += [outcome.shelf for outcome in changed.values() if outcome.shelf]
     drift = {
         s.key: before.manifest.drift.get(s.key, 0) + (changed[s.folder].changed if s.folder in changed else 0)
         for s in shelves
@@ -127,7 +127,9 @@ def _leaving(
     with database(scratch) as db:
         db.register(
             "shelved",
-            ids_in({own.folder: [before.path / own.folder / LISTINGS] for own in before.manifest.shelves}),
+            ids_in(
+                {shelf.folder: [before.path / shelf.folder / LISTINGS] for shelf in before.manifest.shelves}
+            ),
         )
         db.register("incoming", ids_in(arrivals))
         db.register("deleted", pyarrow.table({"id": pyarrow.array(deleted, pyarrow.string())}))

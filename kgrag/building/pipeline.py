@@ -36,9 +36,9 @@ class Pipeline:
         old = [*before.manifest.categories, before.manifest.whole_shop] if before else []
         self._old = {entry.key: entry for entry in old if entry}
         self._kept = {
-            own.key: self._old[own.key]
-            for own in plan.recipes
-            if own.key in self._old and self._old[own.key].ingredients == plan.ingredients(own)
+            recipe.key: self._old[recipe.key]
+            for recipe in plan.recipes
+            if recipe.key in self._old and self._old[recipe.key].ingredients == plan.ingredients(recipe)
         }
         self.due = [recipe for recipe in plan.recipes if recipe.key not in self._kept]
         changed = dict.fromkeys([*(recipe.key for recipe in self.due), *self._old])
@@ -68,14 +68,14 @@ class Pipeline:
 
     def count(self) -> list[CategoryEntry]:
         (self._draft / CATEGORIES).mkdir()
-        calls = [(own, self._folder(own), self.plan.ingredients(own)) for own in self.due]
+        calls = [(recipe, self._folder(recipe), self.plan.ingredients(recipe)) for recipe in self.due]
         return results(self._crew.start("Counting", jobs.count_category, calls))
 
     def learn(self, keep_vectors: bool) -> list[Future[None]]:
         """Start all that follows from the counts, the longest jobs first."""
         plan, before, entries = self.plan, self._before, self.plan.curation.entries
         pupils = defaultdict(list)
-        for recipe in sorted(self.due, key=lambda own: -own.listings):
+        for recipe in sorted(self.due, key=lambda recipe: -recipe.listings):
             if not before or recipe.key not in before.manifest.lessons:
                 pupils[self._draft / plan.lessons[recipe.key].learner].append(self._folder(recipe))
 
@@ -84,11 +84,11 @@ class Pipeline:
             return before.path / category_folder(recipe.key) if before and is_kept else None
 
         lessons = [(folders, learner, entries, plan.settings.seed) for learner, folders in pupils.items()]
-        walks = [(own, self._folder(own), self._embedder, earlier(own)) for own in self.due]
+        walks = [(recipe, self._folder(recipe), self._embedder, earlier(recipe)) for recipe in self.due]
         return [
             *self._crew.start("Learning", jobs.train_categories, lessons),
             *self._crew.start(
-                "Indexing", jobs.index_category, [(self._folder(own), entries) for own in self.due]
+                "Indexing", jobs.index_category, [(self._folder(recipe), entries) for recipe in self.due]
             ),
             *self._crew.start("Embedding", jobs.embed_category, walks),
         ]
@@ -99,7 +99,9 @@ class Pipeline:
     def _load_store(self, categories: list[CategoryEntry]) -> None:
         step, base = "Loading the store", self.plan.settings.base_iri
         stale = [entry for key, entry in self._old.items() if key not in self._kept and key != WHOLE_SHOP]
-        is_little = sum(own.triples for own in stale) <= MOST_PATCHED * sum(own.triples for own in categories)
+        is_little = sum(entry.triples for entry in stale) <= MOST_PATCHED * sum(
+            entry.triples for entry in categories
+        )
         before = self._before.path / STORE if self._before and is_little else None
         due = [entry for entry in categories if not before or entry.key not in self._kept]
 

@@ -37,16 +37,16 @@ class Plan:
             name = curation.edits.resolve((shelf.key,))
             if curation.edits.admits(name):
                 self._members[name[0]].append(shelf)
-        recipes = sorted(map(self._recipe, self._members), key=lambda own: (-own.listings, own.key))
+        recipes = sorted(map(self._recipe, self._members), key=lambda recipe: (-recipe.listings, recipe.key))
         if len(recipes) > 1 and recipes[-1].listings < SMALL_CATEGORY:
             recipes += self._whole_shop(recipes)
         self.lessons = {
-            **_lessons([own for own in recipes if own.key not in lessons], len(recipes)),
+            **_lessons([recipe for recipe in recipes if recipe.key not in lessons], len(recipes)),
             **lessons,
         }
         self.recipes = [
-            replace(own, effort=Effort(self.lessons[own.key].sample, self.lessons[own.key].walks))
-            for own in recipes
+            replace(recipe, effort=Effort(self.lessons[recipe.key].sample, self.lessons[recipe.key].walks))
+            for recipe in recipes
         ]
 
     def ingredients(self, recipe: Recipe) -> str:
@@ -55,10 +55,10 @@ class Plan:
 
     def _recipe(self, key: str) -> Recipe:
         shelves, edits = self._members[key], self.curation.edits.of_category(key)
-        own = next((shelf for shelf in shelves if shelf.key == key), shelves[0])
+        namesake = next((shelf for shelf in shelves if shelf.key == key), shelves[0])
         return Recipe(
             key=key,
-            label=edits.labels.get((key,), own.label),
+            label=edits.labels.get((key,), namesake.label),
             shelves=[self._home / shelf.folder for shelf in shelves],
             listings=sum(shelf.listings for shelf in shelves),
             settings=self.settings,
@@ -80,11 +80,11 @@ class Plan:
 
 def _lessons(recipes: list[Recipe], categories: int) -> dict[str, Lesson]:
     """For categories that have learnt nothing yet."""
-    full, shared = Effort(), f"{LEARNERS}/{digest(repr([own.key for own in recipes]))}"
+    full, shared = Effort(), f"{LEARNERS}/{digest(repr([recipe.key for recipe in recipes]))}"
     sample = min(max(EFFORT_TO_SHARE.sample // max(categories, 1), LEAST_EFFORT.sample), full.sample)
     walks = min(max(EFFORT_TO_SHARE.walks // max(categories, 1), LEAST_EFFORT.walks), full.walks)
-    lessons = {own.key: Lesson(shared, sample, walks) for own in recipes}
-    for own in recipes[:MOST_OWN_LEARNERS]:
-        if own.listings >= OWN_LEARNER_FROM and own.key != WHOLE_SHOP:
-            lessons[own.key] = Lesson(f"{LEARNERS}/{digest(own.key)}", full.sample, full.walks)
+    lessons = {recipe.key: Lesson(shared, sample, walks) for recipe in recipes}
+    for large in recipes[:MOST_OWN_LEARNERS]:
+        if large.listings >= OWN_LEARNER_FROM and large.key != WHOLE_SHOP:
+            lessons[large.key] = Lesson(f"{LEARNERS}/{digest(large.key)}", full.sample, full.walks)
     return lessons

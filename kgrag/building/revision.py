@@ -50,7 +50,7 @@ class Revision:
         """The files of arrivals for each shelf's folder. Several files are read side by side."""
         folder, observer = scratch_folder(self.root), self.crew.observer
         calls = [(source, number, folder, needs_ids) for number, source in enumerate(sources)]
-        if all(isinstance(own.content, Path) for own in sources) and (
+        if all(isinstance(source.content, Path) for source in sources) and (
             len(sources) > 1 or self.crew.is_remote
         ):
             outcomes = results(self.crew.start("Reading", read_source, calls))
@@ -62,10 +62,12 @@ class Revision:
             alike[description].append(source)
             for row in bad:
                 self.skip(row)
-        for description, own in alike.items():
-            observer.note(f"{', '.join(names_of(own))}: {description}")
+        for description, group in alike.items():
+            observer.note(f"{', '.join(names_of(group))}: {description}")
         return {
-            f"{SHELVES}/{own.name}": sorted(own.iterdir()) for own in sorted(folder.iterdir()) if own.is_dir()
+            f"{SHELVES}/{path.name}": sorted(path.iterdir())
+            for path in sorted(folder.iterdir())
+            if path.is_dir()
         }
 
     def no_listings(self, sources: list[Source]) -> InputError:
@@ -86,10 +88,11 @@ class Revision:
         )
         folders = sorted({*arrivals, *leaving})
         calls = [
-            (self.draft / own, arrivals.get(own, []), held.get(own), leaving.get(own, [])) for own in folders
+            (self.draft / folder, arrivals.get(folder, []), held.get(folder), leaving.get(folder, []))
+            for folder in folders
         ]
         shelved = dict(zip(folders, results(self.crew.start("Sorting", shelve, calls)), strict=True))
-        for row in (row for own in shelved.values() for row in own.repeated):
+        for row in (row for outcome in shelved.values() for row in outcome.repeated):
             self.skip(row)
         return shelved
 

@@ -27,9 +27,9 @@ class _SparkExecutor(ThreadPoolExecutor):
         return super().submit(self._run, job, arguments)
 
     def _run(self, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        def task(own: tuple[Any, ...]) -> Any:
+        def task(given: tuple[Any, ...]) -> Any:
             try:
-                return job(*own)
+                return job(*given)
             except (KgragError, OSError) as error:  # Spark would try again, and then bury the message
                 return error
 

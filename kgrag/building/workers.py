@@ -1,5 +1,6 @@
 """Where a build's jobs run."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
@@ -10,7 +11,8 @@ from kgrag.processes import cores, new_pool
 from kgrag.progress import Observer
 
 Result = TypeVar("Result")
-_spare: list[Any] = []
+_spare: dict[int, Any] = {}
+"""By process id, since a forked child cannot use its parent's pool."""
 
 
 class Crew:
@@ -37,7 +39,7 @@ def results(futures: Sequence[Future[Result]]) -> list[Result]:
 @contextmanager
 def local_crew(observer: Observer) -> Iterator[Crew]:
     """Worker processes that are killed if the block fails, and else wait a while for the next build."""
-    pool = _spare.pop() if _spare else new_pool(cores())
+    pool = _spare.pop(os.getpid(), None) or new_pool(cores())
     try:
         pool.submit(int)  # starts the workers, which then import while this process reads
         yield Crew(pool, observer)
@@ -49,4 +51,4 @@ def local_crew(observer: Observer) -> Iterator[Crew]:
                 "Try a higher --min-count."
             ) from error
         raise
-    _spare.append(pool)
+    _spare[os.getpid()] = pool

@@ -108,12 +108,12 @@ def audit(
         with replacing(output, file) as scratch:
             write_sheet(
                 scratch,
-                [own.name.title() for own in fields(Finding)],
-                (list(vars(own).values()) for own in found),
+                [field.name.title() for field in fields(Finding)],
+                (list(vars(finding).values()) for finding in found),
             )
     if json:
-        for own in found:
-            show_json(own.to_dict())
+        for finding in found:
+            show_json(finding.to_dict())
         return
     if found and not output:
         rows = [

@@ -126,8 +126,8 @@ def versions(
         tell(f"Version {kgrag.rollback(graph, use)} is now the current one.")
     found = kgrag.versions(graph)
     if json:
-        for own in found:
-            show_json(own.to_dict())
+        for version in found:
+            show_json(version.to_dict())
     else:
         rows = [
             (f"{v.version}{' (current)' * v.is_current}", v.built, v.listings, v.nodes, v.action)

@@ -115,8 +115,12 @@ def eval_(
         show_json(evaluation.to_dict())
     else:
         show(f"The graph has {evaluation.listings:,} listings. Figures are percentages, with 95% intervals.")
-        for own in tables(evaluation):
-            show("", plain(own.heading, "bold"), *([table(own.headers, own.rows)] if own.rows else []))
+        for section in tables(evaluation):
+            show(
+                "",
+                plain(section.heading, "bold"),
+                *([table(section.headers, section.rows)] if section.rows else []),
+            )
     if evaluation.model_calls is not None:
         tell(f"Model calls: {evaluation.model_calls:,}.", "dim")
     if report:

@@ -42,8 +42,8 @@ def suggest(
     """
     found = kgrag.suggest_ontology(graph, category=category, limit=limit)
     if json:
-        for own in found.suggestions:
-            show_json(own.to_dict())
+        for suggestion in found.suggestions:
+            show_json(suggestion.to_dict())
     if output or not json:
         _write(found.turtle, output)
     tell(f"{counted(len(found.suggestions), 'suggestion')}.")
@@ -62,11 +62,11 @@ def check(
     if not file and not templates:
         raise InputError("Give a curation to check, or --templates FOLDER.")
     problems = kgrag.check_ontology(graph, file, templates=templates or ())
-    for own in problems:
-        show_json(own.to_dict()) if json else show(
-            plain(f"{own.level}: {own}", "red" if own.level == "error" else "yellow")
+    for problem in problems:
+        show_json(problem.to_dict()) if json else show(
+            plain(f"{problem.level}: {problem}", "red" if problem.level == "error" else "yellow")
         )
-    errors = sum(own.level == "error" for own in problems)
+    errors = sum(problem.level == "error" for problem in problems)
     (tell if json else show)(f"{counted(errors, 'error')}.")
     if errors:
         raise Exit(1)

@@ -87,8 +87,8 @@ class ColumnOptions:
     def chosen(self) -> Columns:
         return Columns(
             *(
-                own or getattr(Columns, f.name)
-                for f, own in zip(fields(Columns), vars(self).values(), strict=False)
+                given or getattr(Columns, f.name)
+                for f, given in zip(fields(Columns), vars(self).values(), strict=False)
             )
         )
 
@@ -197,9 +197,11 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer each parameter that is a group as the options in it."""
     signature = inspect.signature(command)
     groups: dict[str, Any] = {
-        name: own.annotation for name, own in signature.parameters.items() if is_dataclass(own.annotation)
+        name: parameter.annotation
+        for name, parameter in signature.parameters.items()
+        if is_dataclass(parameter.annotation)
     }
-    parameters = [own for name, own in signature.parameters.items() if name not in groups]
+    parameters = [parameter for name, parameter in signature.parameters.items() if name not in groups]
     parameters += [
         inspect.Parameter(
             field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type

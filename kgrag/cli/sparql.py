@@ -36,14 +36,14 @@ def sparql(
 
     Example: kgrag sparql shop.kg --example top-values
     """
-    if sum(own is not None for own in (query, file, example)) > 1:
+    if sum(given is not None for given in (query, file, example)) > 1:
         raise InputError("Give just one of a query, --file and --example.")
     opened = kgrag.open(graph)
     if query and "{" not in query and query.endswith((".rq", ".sparql", ".txt")):
         file = Path(query)
     text = example_named(example).query if example else _read(file) if file or query == "-" else query
     if text is None:
-        show(table(["--example", "Question"], [(own.name, own.question) for own in examples()]))
+        show(table(["--example", "Question"], [(shipped.name, shipped.question) for shipped in examples()]))
     elif show_query:
         print(text.rstrip())
     else:

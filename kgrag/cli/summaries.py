@@ -45,8 +45,8 @@ def show_change(change: "Change", graph: Path) -> None:
     if change.unknown_ids:
         show(f"Not in the graph, so not removed: {_some(change.unknown_ids)}.")
     rows = [
-        (own.name, _from_to(own.listings), _some(own.new_values), _some(own.lost_values))
-        for own in change.categories
+        (category.name, _from_to(category.listings), _some(category.new_values), _some(category.lost_values))
+        for category in change.categories
     ]
     _show_rows(["Category", "Listings", "New values", "Values gone"], rows)
     show(f"Version {change.version} is now current." if change.is_new_version else "Nothing changed.")
@@ -66,13 +66,15 @@ def show_preview(preview: "Preview") -> None:
         f"{_from_to(preview.edges)}.",
         "",
     )
-    rows = [(own.change, own.before[:90], own.after[:90], _from_to(own.listings)) for own in preview.changes]
+    rows = [
+        (node.change, node.before[:90], node.after[:90], _from_to(node.listings)) for node in preview.changes
+    ]
     _show_rows(["Change", "Before", "After", "Listings"], rows)
-    for own in preview.answers[:MOST_ROWS]:
-        show("", plain(f"{own.task}: {own.input}", "bold"))
+    for answer in preview.answers[:MOST_ROWS]:
+        show("", plain(f"{answer.task}: {answer.input}", "bold"))
         show(
-            *(plain(f"  - {part}", "red") for part in own.before),
-            *(plain(f"  + {part}", "green") for part in own.after),
+            *(plain(f"  - {part}", "red") for part in answer.before),
+            *(plain(f"  + {part}", "green") for part in answer.after),
         )
     if not preview.answers:
         show("", "None of the sample answers would change.")

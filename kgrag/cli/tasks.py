@@ -68,8 +68,8 @@ def title(
 
     Example: kgrag title shop.kg 124300 --count 3
     """
-    own = {"max_length": max_length, "strict": strict, "count": count}
-    _run("title", graph, text, inputs, model, **own, **prompt.chosen(), **vars(grounding))
+    options = {"max_length": max_length, "strict": strict, "count": count}
+    _run("title", graph, text, inputs, model, **options, **prompt.chosen(), **vars(grounding))
 
 
 def rewrite(

@@ -45,13 +45,15 @@ class ContextBuilder:
         if not spans:
             return Context(input=text, category=nodes.category, note=NOTHING_KNOWN)
         opening = self.verbalizer.linked([self._value(node) for node in spans])
-        said = [own for own in nodes.rules.relations if own[0] in spans or own[2] in spans]
-        said = sorted(said, key=lambda own: own[0] not in spans)[:MOST_CURATED]
+        said = [
+            relation for relation in nodes.rules.relations if relation[0] in spans or relation[2] in spans
+        ]
+        said = sorted(said, key=lambda relation: relation[0] not in spans)[:MOST_CURATED]
         curated = [
             (self._value(one), relation.partition(":")[2], self._value(other))
             for one, relation, other in said
         ]
-        opening = "\n".join([opening, *(self.verbalizer.curated(*own) for own in curated)])
+        opening = "\n".join([opening, *(self.verbalizer.curated(*parts) for parts in curated)])
         budget = size.tokens - estimate_tokens(opening)
         similar, similar_lines = self._similar(
             list(spans), size, budget * (1 if size.neighbours == 0 else SIMILAR_SHARE)

@@ -38,9 +38,11 @@ def best_neighbours(nodes: Nodes, edges: Edges, linked: Sequence[int], count: in
     best = top(scores.round(12), count)
     is_best = np.zeros(len(nodes), bool)
     is_best[best] = True
-    own = np.flatnonzero(is_best[targets])
-    own = own[np.argsort(-strengths[own], kind="stable")[::-1]]  # so that a target's strongest edge is last
-    strongest = dict(zip(targets[own].tolist(), own.tolist(), strict=True))
+    kept = np.flatnonzero(is_best[targets])
+    kept = kept[
+        np.argsort(-strengths[kept], kind="stable")[::-1]
+    ]  # so that a target's strongest edge is last
+    strongest = dict(zip(targets[kept].tolist(), kept.tolist(), strict=True))
     chosen = [strongest[node] for node in best.tolist()]
     columns = (best, scores[best], sources[chosen], listings[chosen], weights[chosen], reverse[chosen])
     return [Scored(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]

@@ -26,11 +26,11 @@ def aspect_merges(nodes: Nodes, sample: Sample, lists: WordLists) -> Iterator[Su
     together = (sample.aspects.T @ sample.aspects).tocsr()
     kept: dict[str, list[int]] = defaultdict(list)
     for aspect in np.argsort(-nodes.aspect_counts, kind="stable").tolist():
-        own, telling = values[aspect], [key for key in values[aspect] if key not in lists.yes_or_no]
+        counts, telling = values[aspect], [key for key in values[aspect] if key not in lists.yes_or_no]
         others = {other for word in words[aspect] for other in kept[word[:3]]}
         for other in sorted(others, key=lambda other: (-nodes.aspect_counts[other], other)):
-            shared = sum(count for key, count in own.items() if key in values[other]) / max(
-                sum(own.values()), 1
+            shared = sum(count for key, count in counts.items() if key in values[other]) / max(
+                sum(counts.values()), 1
             )
             if _same_words(words[aspect], words[other]):
                 is_same, why = shared >= ALIKE_NAMES, "The names have the same words."
@@ -49,6 +49,7 @@ def aspect_merges(nodes: Nodes, sample: Sample, lists: WordLists) -> Iterator[Su
                     evidence=f"{why} {shared:.0%} of the first's values are also the second's.",
                     listings=int(nodes.aspect_counts[aspect]),
                     turtle=triple(nodes.aspect_names[aspect], "owl:sameAs", nodes.aspect_names[other]),
+                    about=[nodes.aspect_names[aspect], nodes.aspect_names[other]],
                 )
                 break
         else:

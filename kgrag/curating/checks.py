@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
@@ -13,14 +12,13 @@ from kgrag.answers import Record
 from kgrag.api import paths
 from kgrag.building.inheritance import curation_of
 from kgrag.curating.shapes import violations
+from kgrag.curating.unknown_names import unknown_names
 from kgrag.curating.vocabulary import CURATING, misspelt
 from kgrag.curating.wording import template_faults
 from kgrag.errors import InputError
-from kgrag.inventory.cleaning import names_given
 from kgrag.ontology.curation import Curation
 from kgrag.ontology.files import ontology_files
-from kgrag.ontology.iris import abbreviated, iri
-from kgrag.ontology.statements import ASPECT, LEVELS, VALUE, Name
+from kgrag.ontology.iris import abbreviated
 from kgrag.settings import StrPath
 from kgrag.storage.folder import Version
 
@@ -52,39 +50,9 @@ def check_ontology(
 def checked_curation(path: Path, base: str, version: Version | None = None) -> Curation:
     """Without a version, its IRIs cannot be looked up."""
     curation = Curation.read(path, base)
-    if errors := [str(own) for own in _problems(curation, path, version) if own.level == "error"]:
+    if errors := [str(problem) for problem in _problems(curation, path, version) if problem.level == "error"]:
         raise InputError("\n".join([f"{path} fails its checks, so nothing was changed.", *errors]))
     return curation
-
-
-def unknown_names(curation: Curation, version: Version) -> dict[Name, str]:
-    """A message for each name that no listing has, and that the curation does not bring about either."""
-    edits, named = curation.edits, set(curation.names.values())
-    wanted = {edits.resolve(name[:1]) for name in named}
-    given: set[Name] = {(shelf.key,) for shelf in version.manifest.shelves}
-    for shelf in version.manifest.shelves:
-        if edits.resolve((shelf.key,)) in wanted:
-            given |= names_given(version.path / shelf.folder, shelf.key)
-    categories = {edits.resolve((shelf.key,)) for shelf in version.manifest.shelves}
-    given |= {own[:level] for own in edits.declared if own[:1] in categories for level in LEVELS}
-    known, spelled = set(map(edits.resolve, given)), {edits.unmerged(name) for name in given}
-    merged_away = {own.subject for own in curation.said if own.predicate == "owl:sameAs"}
-    messages = {}
-    for name in sorted(named):
-        is_lost = (
-            name in merged_away and edits.unmerged(name) not in spelled and edits.unmerged(name) not in known
-        )
-        if edits.resolve(name) not in known or is_lost:
-            level = next(at for at in LEVELS if at == len(name) or edits.resolve(name[:at]) not in known)
-            parent = edits.resolve(name[: level - 1])
-            siblings = [own[-1] for own in known if own[:-1] == parent]
-            close = get_close_matches(name[level - 1], siblings, 1)
-            kind = ("category", "aspect", "value")[level - 1]
-            advice = f" Did you mean <{iri('', *parent, *close, *name[level:])}>?" if close else ""
-            if level == VALUE and len(parent) == ASPECT:
-                advice += " A new value needs `a kg:AspectValue` and a skos:prefLabel."
-            messages[name] = f"<{iri('', *name)}> names no {kind} that a listing has.{advice}"
-    return messages
 
 
 def _problems(curation: Curation, path: Path, version: Version | None) -> list[Problem]:
@@ -103,8 +71,11 @@ def _problems(curation: Curation, path: Path, version: Version | None) -> list[P
         if not line.lstrip().startswith("#")
     ]
     return [
-        *(Problem(message=f"{_place(own, lines) or path}: {own}") for own in dict.fromkeys(errors)),
-        *(Problem(level="warning", message=f"{_place(own, lines) or path}: {own}") for own in warnings),
+        *(Problem(message=f"{_place(error, lines) or path}: {error}") for error in dict.fromkeys(errors)),
+        *(
+            Problem(level="warning", message=f"{_place(warning, lines) or path}: {warning}")
+            for warning in warnings
+        ),
     ]
 
 

@@ -28,6 +28,7 @@ def junk(nodes: Nodes) -> Iterator[Suggestion]:
                 evidence=f"It is about the sale, not the item, as in {quoted(nodes.labels[values[0]])}.",
                 listings=int(nodes.aspect_counts[aspect]),
                 turtle=triple(nodes.aspect_names[aspect], "owl:deprecated", True),
+                about=[nodes.aspect_names[aspect]],
             )
         elif bad and nodes.counts[bad].sum() >= MOSTLY_JUNK * nodes.counts[values.start : values.stop].sum():
             prose[aspect] = nodes.labels[bad[0]]
@@ -45,6 +46,7 @@ def junk(nodes: Nodes) -> Iterator[Suggestion]:
             evidence="That counts the commonest of them. A value of each is beside it.",
             listings=int(nodes.aspect_counts[commonest[0]]),
             turtle="\n".join(lines),
+            about=[nodes.aspect_names[at] for at in commonest],
         )
 
 
@@ -55,6 +57,7 @@ def _ignored_value(nodes: Nodes, node: int) -> Suggestion:
         evidence="It is prose, a link or a price.",
         listings=int(nodes.counts[node]),
         turtle=triple(nodes.name(node), "owl:deprecated", True),
+        about=[nodes.name(node)],
     )
 
 

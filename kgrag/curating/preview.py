@@ -75,18 +75,19 @@ def diff_ontology(graph: StrPath, ontology: StrPath, *, observer: Observer | Non
         old, new = (_nodes_of(version, keys) for version in (before, after))
         graphs = opened, api.open(revision.root)
         answers = [
-            own
+            change
             for key in keys
             if key in old and key in new
-            for own in _answers(graphs, before, old[key], new[key])
+            for change in _answers(graphs, before, old[key], new[key])
         ]
-        was, will_be = (own.info() for own in graphs)
+        was, will_be = (side.info() for side in graphs)
         return Preview(
-            categories=[own.category for own in (old | new).values()],
+            categories=[nodes.category for nodes in (old | new).values()],
             nodes=(was.nodes, will_be.nodes),
             edges=(was.edges, will_be.edges),
             changes=sorted(
-                _changes(_described(old), _described(new), curation.edits), key=lambda own: -max(own.listings)
+                _changes(_described(old), _described(new), curation.edits),
+                key=lambda change: -max(change.listings),
             ),
             answers=answers,
         )
@@ -94,9 +95,9 @@ def diff_ontology(graph: StrPath, ontology: StrPath, *, observer: Observer | Non
 
 def _nodes_of(version: Version, keys: list[str]) -> dict[str, Nodes]:
     return {
-        own.key: load(Nodes, version.path / own.folder)
-        for own in version.manifest.categories
-        if own.key in keys
+        entry.key: load(Nodes, version.path / entry.folder)
+        for entry in version.manifest.categories
+        if entry.key in keys
     }
 
 
@@ -147,14 +148,14 @@ def _answers(
 ) -> list[AnswerChange]:
     """Tries the edited values' own names, and then titles, starting with those that have such values."""
     edited = sorted(set(old.edits.statements) ^ set(new.edits.statements))
-    names = {name for own in edited for name in (own.subject, own.target)}
+    names = {name for said in edited for name in (said.subject, said.target)}
     nodes = [
         node
         for name, node in old.numbers.items()
         if not names.isdisjoint((name, name[:-1], new.edits.resolve(name)))
     ]
     queries = [
-        own.text for own in edited if own.predicate.endswith(("Label", "Alias")) and len(own.subject) == 3
+        said.text for said in edited if said.predicate.endswith(("Label", "Alias")) and len(said.subject) == 3
     ]
     queries += [old.labels[node] for name, node in old.numbers.items() if name in names]
     sample = load(Sample, before.path / category_folder(old.category_key))
@@ -176,7 +177,10 @@ def _answers(
         changed = []
         for text, (was, now) in zip(texts, (map(_parts, pair) for pair in pairs), strict=True):
             if was != now:
-                gone, come = [own for own in was if own not in now], [own for own in now if own not in was]
+                gone, come = (
+                    [part for part in was if part not in now],
+                    [part for part in now if part not in was],
+                )
                 changed.append(AnswerChange(task=task, input=text, before=gone, after=come))
         found += changed[:SHOWN]
     return found
@@ -186,5 +190,5 @@ def _parts(answer: Any) -> list[str]:
     if isinstance(answer, Extraction):
         return sorted(f"{name}: {value}" for name, values in answer.aspects.items() for value in values)
     if isinstance(answer, Rewrites):
-        return [f"{at}. {own.query} ({own.stock})" for at, own in enumerate(answer.details, 1)]
+        return [f"{at}. {rewrite.query} ({rewrite.stock})" for at, rewrite in enumerate(answer.details, 1)]
     return [answer.title] if isinstance(answer, Title) and answer.title else []

@@ -27,7 +27,7 @@ def violations(curation: Curation) -> Iterator[str]:
     found = []
     for result in report.subjects(RDF.type, SH.ValidationResult):
         focus, message, value = (
-            report.value(result, own) for own in (SH.focusNode, SH.resultMessage, SH.value)
+            report.value(result, term) for term in (SH.focusNode, SH.resultMessage, SH.value)
         )
         found.append(
             f"{shown(focus)} {message}" + (f": {shown(value)}" if value not in (None, focus) else ".")
@@ -41,12 +41,14 @@ def _lines(curation: Curation) -> Iterator[str]:
     def term(name: Name) -> str:
         return f"<{iri(curation.base, *name)}>"
 
-    for own in curation.edits.statements:
+    for said in curation.edits.statements:
         yield (
-            f"{term(own.subject)} <{expanded(own.predicate)}> "
-            f"{term(own.target) if own.target else own.term} .\n"
+            f"{term(said.subject)} <{expanded(said.predicate)}> "
+            f"{term(said.target) if said.target else said.term} .\n"
         )
-        for name in (whole[:level] for whole in (own.subject, own.target) for level in LEVELS[: len(whole)]):
+        for name in (
+            whole[:level] for whole in (said.subject, said.target) for level in LEVELS[: len(whole)]
+        ):
             yield f"{term(name)} <{expanded('rdf:type')}> <{KG}{_CLASSES[len(name) - 1]}> .\n"
             if name[:-1]:
                 yield f"{term(name)} <{expanded(PARENTS[len(name) - 2])}> {term(name[:-1])} .\n"

@@ -21,7 +21,7 @@ def starter_ontology(graph: StrPath) -> str:
     entries = [entry for entry in version.manifest.categories if entry.nodes][:CATEGORIES]
     categories = [_commonest(load(Nodes, version.path / entry.folder)) for entry in entries]
     aspects = list(categories[0].items())
-    aspect, values = max(aspects, key=lambda own: min(len(own[1]), 2))
+    aspect, values = max(aspects, key=lambda pair: min(len(pair[1]), 2))
     applied = (version.path / CURATION).read_text(encoding="utf-8").strip()
     text = Templates().render(
         "ontology/starter.ttl.jinja",
@@ -31,7 +31,7 @@ def starter_ontology(graph: StrPath) -> str:
         one=values[0],
         two=values[:2][-1],
         other_aspect=next((name for name, _ in aspects if name != aspect), aspect),
-        other=next((own[0] for name, own in aspects if name != aspect), values[-1]),
+        other=next((held[0] for name, held in aspects if name != aspect), values[-1]),
         applied=applied,
     )
     return text + "\n"

@@ -39,11 +39,11 @@ def suggest_ontology(graph: StrPath, *, category: str | None = None, limit: int 
     version, templates = Version(Path(graph)), Templates()
     catalogue = Catalogue(version.path, version.manifest, templates)
     found = [] if category else list(_category_merges(catalogue))
-    for own in [catalogue.named(category)] if category else catalogue:
-        nodes, evidence = own.nodes, own.evidence
-        found += [*aspect_merges(nodes, evidence.sample, own.word_lists), *value_merges(evidence)]
+    for opened in [catalogue.named(category)] if category else catalogue:
+        nodes, evidence = opened.nodes, opened.evidence
+        found += [*aspect_merges(nodes, evidence.sample, opened.word_lists), *value_merges(evidence)]
         found += [*_units(nodes), *junk(nodes), *_aliases(evidence)]
-    best = _compatible(sorted(found, key=lambda own: -own.listings))[:limit]
+    best = _compatible(sorted(found, key=lambda suggestion: -suggestion.listings))[:limit]
     base = version.manifest.settings.base_iri
     turtle = templates.render("ontology/suggestions.ttl.jinja", base=base, suggestions=best)
     return Suggestions(suggestions=best, turtle=turtle + "\n")
@@ -51,35 +51,33 @@ def suggest_ontology(graph: StrPath, *, category: str | None = None, limit: int 
 
 def _compatible(best_first: list[Suggestion]) -> list[Suggestion]:
     """Nothing about what is to be ignored, and nothing inside what is to be merged, so all can be applied."""
-    merged, ignored = (
-        {line.split()[0] for own in best_first if own.kind == kind for line in own.turtle.splitlines()}
-        for kind in ("merge", "junk")
-    )
+    merged = {suggestion.about[0] for suggestion in best_first if suggestion.kind == "merge"}
+    ignored = {name for suggestion in best_first if suggestion.kind == "junk" for name in suggestion.about}
 
-    def stands(own: Suggestion) -> bool:
-        terms = own.turtle.split()
-        subject, parent = terms[0], terms[0].rpartition("/")[0] + ">"
-        is_moot = parent in merged or (own.kind != "merge" and subject in merged)
-        return own.kind == "junk" or (not is_moot and ignored.isdisjoint([parent, *terms[:3]]))
+    def stands(suggestion: Suggestion) -> bool:
+        subject = suggestion.about[0]
+        is_moot = subject[:-1] in merged or (suggestion.kind != "merge" and subject in merged)
+        return not is_moot and ignored.isdisjoint([subject[:-1], *suggestion.about])
 
-    return list(filter(stands, best_first))
+    return [suggestion for suggestion in best_first if suggestion.kind == "junk" or stands(suggestion)]
 
 
 def _category_merges(catalogue: Catalogue) -> Iterator[Suggestion]:
     entries = catalogue.manifest.categories
-    for at, own in enumerate(entries):
+    for at, entry in enumerate(entries):
         alike = (
             other
             for other in entries[:at]
-            if other.key[:3] == own.key[:3] and same_name(own.label, other.label)
+            if other.key[:3] == entry.key[:3] and same_name(entry.label, other.label)
         )
         if other := next(alike, None):
             yield Suggestion(
                 kind="merge",
-                summary=f"The category {quoted(own.label)} is {quoted(other.label)}.",
+                summary=f"The category {quoted(entry.label)} is {quoted(other.label)}.",
                 evidence="One name is the other's plural.",
-                listings=own.listings,
-                turtle=triple((own.key,), "owl:sameAs", (other.key,)),
+                listings=entry.listings,
+                turtle=triple((entry.key,), "owl:sameAs", (other.key,)),
+                about=[(entry.key,), (other.key,)],
             )
 
 
@@ -89,10 +87,10 @@ def _units(nodes: Nodes) -> Iterator[Suggestion]:
         counts = {nodes.keys[node]: int(nodes.counts[node]) for node in nodes.values_of(aspect)}
         units, spelled = Counter[str](), dict[str, str]()
         for node in nodes.values_of(aspect):
-            if (own := re.fullmatch(r"[\d.]+(\D+)", nodes.keys[node])) and own[1] in UNITS:
-                units[own[1]] += counts[nodes.keys[node]]
-                if written := re.search(rf"(?i){own[1]}$", nodes.labels[node]):
-                    spelled.setdefault(own[1], written[0])
+            if (quantity := re.fullmatch(r"[\d.]+(\D+)", nodes.keys[node])) and quantity[1] in UNITS:
+                units[quantity[1]] += counts[nodes.keys[node]]
+                if written := re.search(rf"(?i){quantity[1]}$", nodes.labels[node]):
+                    spelled.setdefault(quantity[1], written[0])
         for unit, listings in units.most_common(1):
             bare = {key: count for key, count in counts.items() if re.fullmatch(r"[\d.]+", key)}
             matched = sum(count for key, count in bare.items() if key + unit in counts)
@@ -109,6 +107,7 @@ def _units(nodes: Nodes) -> Iterator[Suggestion]:
                     ),
                     listings=sum(bare.values()),
                     turtle=triple(name, "kg:unit", spelled.get(unit, unit)),
+                    about=[name],
                 )
 
 
@@ -117,7 +116,7 @@ def _aliases(evidence: Evidence) -> Iterator[Suggestion]:
     nodes, lexicon, counts = evidence.nodes, evidence.lexicon, evidence.reliability
     for sense in lexicon.is_alias.nonzero()[0].tolist():
         node, form = int(lexicon.senses.indices[sense]), lexicon.forms[lexicon.sense_forms[sense]]
-        right, given = (int(own[sense, Place.ALONE]) for own in (counts.right, counts.given))
+        right, given = (int(table[sense, Place.ALONE]) for table in (counts.right, counts.given))
         is_part = form in tokenize(nodes.labels[node]).words
         if right >= FEWEST_TITLES and not is_part and nodes.find(int(nodes.aspects[node]), form) is None:
             yield Suggestion(
@@ -129,4 +128,5 @@ def _aliases(evidence: Evidence) -> Iterator[Suggestion]:
                 evidence=f"Of {given} listings with that word that give the aspect, {right} have this value.",
                 listings=right,
                 turtle=triple(nodes.name(node), "skos:altLabel", form),
+                about=[nodes.name(node)],
             )

@@ -1,6 +1,6 @@
 """One proposed edit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pyoxigraph import Literal
 
@@ -21,6 +21,8 @@ class Suggestion(Record):
     """Those that it would affect."""
     turtle: str
     """With IRIs relative to the graph's base."""
+    about: list[Name] = field(repr=False)
+    """What it changes, and then what that is merged into."""
 
 
 def triple(subject: Name, predicate: str, value: Name | str | bool) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -10,6 +11,7 @@ from rapidfuzz.distance import OSA
 from kgrag.arrays import row
 from kgrag.curating.suggestion import Suggestion, quoted, triple
 from kgrag.graph.model import Nodes
+from kgrag.ontology.statements import Name
 from kgrag.ranking.evidence import Evidence
 from kgrag.text.inflection import name_words
 from kgrag.text.keys import key
@@ -29,7 +31,7 @@ def value_merges(evidence: Evidence) -> Iterator[Suggestion]:
 def boilerplate_heads(nodes: Nodes, aspect: int) -> dict[int, str]:
     """The "New" of "New: A brand-new, unused…", in an aspect that mostly has such values."""
     values = nodes.values_of(aspect)
-    heads = {node: own[1].strip() for node in values if (own := _EXPLAINED.match(nodes.labels[node]))}
+    heads = {node: match[1].strip() for node in values if (match := _EXPLAINED.match(nodes.labels[node]))}
     return heads if 2 * nodes.counts[list(heads)].sum() > nodes.aspect_counts[aspect] > len(heads) * 5 else {}
 
 
@@ -67,24 +69,24 @@ class _Aspect:
             others, counts = row(evidence.statistics.together, node)
             is_broader = evidence.breadth[nodes.aspects[others]] > evidence.breadth[self._aspect]
             if words[0] in {
-                nodes.keys[own] for own in others[is_broader & (2 * counts > counts.max(initial=0))]
+                nodes.keys[other] for other in others[is_broader & (2 * counts > counts.max(initial=0))]
             }:
                 del words[0]
         signs = re.sub(r"[^+%]", "", nodes.keys[node])
         return (*(sorted(words) if all(map(str.isalpha, words)) else words), *signs)
 
     def _misspelt(self, node: int, plain: dict[str, dict[str, int]]) -> tuple[int, str] | None:
-        own, counts = self._nodes.keys[node], self._nodes.counts
-        if not own.isalpha() or len(own) < 4:
+        word, counts = self._nodes.keys[node], self._nodes.counts
+        if not word.isalpha() or len(word) < 4:
             return None
-        labels, alike = self._nodes.labels, plain[own[0]]
+        labels, alike = self._nodes.labels, plain[word[0]]
         if self._evidence.is_identity[self._aspect] and " " not in labels[node]:
-            for other in (other for name, other in alike.items() if name.startswith(own)):
-                if " " not in labels[other] and (titles := self._titles_with(own, other)) > 1:
+            for other in (other for name, other in alike.items() if name.startswith(word)):
+                if " " not in labels[other] and (titles := self._titles_with(word, other)) > 1:
                     return other, f"One starts the other, and {titles} titles of the second use the first."
         near = (
-            process.extractOne(own, alike.keys(), scorer=OSA.distance, score_cutoff=1)
-            if len(own) > 4
+            process.extractOne(word, alike.keys(), scorer=OSA.distance, score_cutoff=1)
+            if len(word) > 4
             else None
         )
         if near and counts[node] <= SLIP_RARITY * counts[meant := alike[near[0]]]:
@@ -96,25 +98,22 @@ class _Aspect:
         return sum(word in tokenize(titles[at]).words for at in row(self._evidence.holders.listings, node)[0])
 
     def _shortened(self, node: int, head: str) -> Suggestion:
-        nodes = self._nodes
-        target = (*nodes.aspect_names[self._aspect], key(head))
-        turtle = triple(nodes.name(node), "owl:sameAs", target)
-        if target not in nodes.numbers:
-            turtle += "\n" + triple(target, "skos:prefLabel", head)
-        return self._suggestion(node, head, "The rest is boilerplate that explains it.", turtle)
+        target = (*self._nodes.aspect_names[self._aspect], key(head))
+        merge = self._suggestion(node, target, head, "The rest is boilerplate that explains it.")
+        naming = "" if target in self._nodes.numbers else "\n" + triple(target, "skos:prefLabel", head)
+        return replace(merge, turtle=merge.turtle + naming)
 
     def _merge(self, node: int, into: int, why: str) -> Suggestion:
-        nodes = self._nodes
-        return self._suggestion(
-            node, nodes.labels[into], why, triple(nodes.name(node), "owl:sameAs", nodes.name(into))
-        )
+        return self._suggestion(node, self._nodes.name(into), self._nodes.labels[into], why)
 
-    def _suggestion(self, node: int, label: str, why: str, turtle: str) -> Suggestion:
+    def _suggestion(self, node: int, target: Name, label: str, why: str) -> Suggestion:
         nodes = self._nodes
-        summary = (
-            f"In {nodes.category}, {nodes.aspect_label(node)} "
-            f"{quoted(nodes.labels[node])} is {quoted(label)}."
-        )
+        value = f"{nodes.aspect_label(node)} {quoted(nodes.labels[node])}"
         return Suggestion(
-            kind="merge", summary=summary, evidence=why, listings=int(nodes.counts[node]), turtle=turtle
+            kind="merge",
+            summary=f"In {nodes.category}, {value} is {quoted(label)}.",
+            evidence=why,
+            listings=int(nodes.counts[node]),
+            turtle=triple(nodes.name(node), "owl:sameAs", target),
+            about=[nodes.name(node), target],
         )

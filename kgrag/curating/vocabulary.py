@@ -23,11 +23,11 @@ _CLOSED = ("kg:", "skos:", "owl:", "rdfs:")
 def misspelt(triples: Iterable[Triple]) -> Iterator[str]:
     known, by_local = _known_terms(), {term.partition(":")[2]: term for term in CURATING}
     for triple in triples:
-        for term in (abbreviated(own.value) for own in triple if isinstance(own, NamedNode)):
+        for term in (abbreviated(part.value) for part in triple if isinstance(part, NamedNode)):
             if term.startswith(_CLOSED) and term not in known and not term.endswith(":"):
                 moved = by_local.get(term.partition(":")[2])
                 close = [moved] if moved else get_close_matches(term, known, 1, 0.5)
-                yield f"{term} is not a term." + "".join(f" Did you mean {own}?" for own in close)
+                yield f"{term} is not a term." + "".join(f" Did you mean {meant}?" for meant in close)
         predicate = triple.predicate.value
         local = predicate.replace("#", "/").rpartition("/")[2]
         if abbreviated(predicate) == predicate and local in by_local:
@@ -38,5 +38,5 @@ def misspelt(triples: Iterable[Triple]) -> Iterator[str]:
 def _known_terms() -> set[str]:
     from rdflib import OWL, RDFS, SKOS
 
-    own = (quad.subject.value for quad in ontology_quads() if isinstance(quad.subject, NamedNode))
-    return {abbreviated(str(term)) for term in (*own, *dir(SKOS), *dir(OWL), *dir(RDFS))}
+    defined = (quad.subject.value for quad in ontology_quads() if isinstance(quad.subject, NamedNode))
+    return {abbreviated(str(term)) for term in (*defined, *dir(SKOS), *dir(OWL), *dir(RDFS))}

@@ -10,13 +10,7 @@ from kgrag.building import full
 from kgrag.building.inheritance import curation_of, search_log_of
 from kgrag.building.revision import revising
 from kgrag.building.search_log import Reformulation, read_search_log
-from kgrag.datasets.cases import (
-    Case,
-    extraction_cases,
-    rewrite_cases,
-    title_cases,
-    title_origin,
-)
+from kgrag.datasets.cases import Case, extraction_cases, rewrite_cases, title_cases, title_origin
 from kgrag.errors import InputError
 from kgrag.inventory.listings import Listing
 from kgrag.inventory.shelves import shelved_listings
@@ -53,9 +47,9 @@ class Dataset:
         if len(sources) == 1 and (sources[0] / POINTER).exists():
             version = Version(sources[0])
             listings = [
-                own
+                listing
                 for shelf in version.manifest.shelves
-                for own in shelved_listings(version.path / shelf.folder)
+                for listing in shelved_listings(version.path / shelf.folder)
             ]
             chosen = {
                 name: value for name, value in vars(settings).items() if value != getattr(Settings, name)
@@ -64,7 +58,9 @@ class Dataset:
             return cls(listings, log or search_log_of(version), settings, curation_of(version))
         with TemporaryDirectory() as scratch, revising(Path(scratch, "listings"), observer) as revision:
             shelves = full.shelves_of(revision, sources_in(sources, columns))
-            listings = [own for shelf in shelves for own in shelved_listings(revision.draft / shelf.folder)]
+            listings = [
+                listing for shelf in shelves for listing in shelved_listings(revision.draft / shelf.folder)
+            ]
         return cls(listings, log, settings, Curation((), settings.base_iri))
 
     def cases(self, task: str) -> list[Case]:
@@ -103,7 +99,8 @@ class Dataset:
         if not self.listings:
             raise InputError("There are too few listings with different titles to hold some out.")
         rows = (
-            {"title": own.title, "category": own.category, "aspects": own.aspects} for own in self.listings
+            {"title": listing.title, "category": listing.category, "aspects": listing.aspects}
+            for listing in self.listings
         )
         with revising(path, observer) as revision:
             full.build(

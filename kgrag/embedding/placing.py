@@ -28,9 +28,9 @@ def place(nodes: Nodes, edges: Edges, old_nodes: Nodes, old: Vectors) -> Vectors
     profiles = with_data(edges.counts, strengths / lengths[rows_of(edges.counts)])
     placed = profiles[new] @ entities * 1e-9  # decides only where no such value is found
     for aspect in np.unique(nodes.aspects[new]).tolist():
-        own, values = nodes.aspects[new] == aspect, nodes.values_of(aspect)
-        likeness = csr_array(profiles[new[own]] @ profiles[values.start : values.stop].T)
-        placed[own] += likeness.power(SHARPNESS) @ entities[values.start : values.stop]
+        is_of_aspect, values = nodes.aspects[new] == aspect, nodes.values_of(aspect)
+        likeness = csr_array(profiles[new[is_of_aspect]] @ profiles[values.start : values.stop].T)
+        placed[is_of_aspect] += likeness.power(SHARPNESS) @ entities[values.start : values.stop]
     if not placed.any(axis=1).all():
         return None
     entities[new] = placed / np.linalg.norm(placed, axis=1, keepdims=True)

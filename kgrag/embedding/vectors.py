@@ -30,6 +30,6 @@ class Vectors:
         cosines = self.cosines(node, others)
         stocked = nodes.counts[others.start : others.stop] >= LEAST_RELATIVE_STOCK * nodes.counts[node]
         scores = np.where(stocked & (cosines != 0), cosines + 2, 0)
-        scores[[own - others.start for own in nodes.rules.substitutes(node)]] += 4
-        scores[[own - others.start for own in (node, *nodes.rules.never_substitutes(node))]] = 0
+        scores[[other - others.start for other in nodes.rules.substitutes(node)]] += 4
+        scores[[other - others.start for other in (node, *nodes.rules.never_substitutes(node))]] = 0
         return [(others[at], float(cosines[at])) for at in top(scores, count)]

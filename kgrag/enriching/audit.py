@@ -11,7 +11,7 @@ from typing import Any
 from kgrag import api
 from kgrag.answering.category import Category
 from kgrag.answers import Record
-from kgrag.enriching.doubts import Doubter
+from kgrag.enriching.doubter import Doubter
 from kgrag.errors import BadRow, InputError
 from kgrag.inventory.listings import DEFAULT_CATEGORY, Listing
 from kgrag.inventory.sources import read_listings
@@ -52,7 +52,9 @@ def audit(
     rows = read_listings(listings, columns.or_else(opened.catalogue.manifest.columns))
     found = _findings(opened, rows, observer or Observer())
     return nlargest(
-        limit, (own for own in found if own.confidence >= min_confidence), lambda own: own.confidence
+        limit,
+        (finding for finding in found if finding.confidence >= min_confidence),
+        lambda finding: finding.confidence,
     )
 
 
@@ -69,9 +71,11 @@ def _findings(graph: api.Graph, rows: Iterator[Listing | BadRow], observer: Obse
                     groups[_category(graph, row)].append(row)
             except InputError as error:
                 observer.skip(BadRow(row.source, row.line, f"is not audited. {error}"))
-        for category, own in groups.items():
-            subjects = [category.subject(Request(listing.title, known=listing.aspects)) for listing in own]
-            for listing, doubts in zip(own, doubter(category).doubts(subjects), strict=True):
+        for category, members in groups.items():
+            subjects = [
+                category.subject(Request(listing.title, known=listing.aspects)) for listing in members
+            ]
+            for listing, doubts in zip(members, doubter(category).doubts(subjects), strict=True):
                 for doubt in doubts:
                     yield Finding(
                         id=listing.id,
@@ -83,8 +87,8 @@ def _findings(graph: api.Graph, rows: Iterator[Listing | BadRow], observer: Obse
                         evidence=doubt.evidence,
                         row=listing.line,
                     )
-            observer.advance("Auditing", len(own))
-            read += len(own)
+            observer.advance("Auditing", len(members))
+            read += len(members)
     if not read:
         raise InputError("There are no listings that can be audited.")
 

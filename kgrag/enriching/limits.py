@@ -25,24 +25,25 @@ def objections(
 ) -> Iterator[str | None]:
     """For each addition in turn, why it cannot be made, if it cannot."""
     given, added = set(map(key, listing.aspects)), set[str]()
-    for own in additions:
-        name, cause = key(own.aspect), None
-        aspect = None if nodes is None else nodes.find_aspect(own.aspect)
+    for addition in additions:
+        name, cause = key(addition.aspect), None
+        aspect = None if nodes is None else nodes.find_aspect(addition.aspect)
         takes_one = nodes is None or aspect is None or nodes.single_valued[aspect]
-        if name in given and own.aspect != CATEGORY:
+        if name in given and addition.aspect != CATEGORY:
             cause = "the listing gives that aspect already"
-        elif looks_like_formula(own.value) or looks_like_formula(own.aspect):
+        elif looks_like_formula(addition.value) or looks_like_formula(addition.aspect):
             cause = "a spreadsheet would run it as a formula"
         elif (
-            encoding and (text := own.aspect + own.value).encode(encoding, "ignore").decode(encoding) != text
+            encoding
+            and (text := addition.aspect + addition.value).encode(encoding, "ignore").decode(encoding) != text
         ):
             cause = f"{encoding} lacks one of its letters"
-        elif name in added and (name in word_lists().identity_aspects or own.aspect == CATEGORY):
+        elif name in added and (name in word_lists().identity_aspects or addition.aspect == CATEGORY):
             cause = "a product has just one"
         elif profile == "ebay":
             if len(given | added | {name}) > EBAY_SPECIFICS:
                 cause = f"eBay takes {EBAY_SPECIFICS} item specifics at most"
-            elif max(len(own.aspect), len(own.value)) > EBAY_TEXT or "|" in own.value:
+            elif max(len(addition.aspect), len(addition.value)) > EBAY_TEXT or "|" in addition.value:
                 cause = f"eBay takes {EBAY_TEXT} characters at most, and no |"
             elif name in added and takes_one:
                 cause = "the aspect takes one value"

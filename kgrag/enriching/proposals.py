@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import tee
 
 from kgrag.answers import Extraction, Fact, Failure, Record
 from kgrag.api import Graph
@@ -14,8 +14,6 @@ from kgrag.ontology.iris import name_key
 from kgrag.tasks.subject import aspect_named
 from kgrag.text.keys import key
 from kgrag.text.tokens import tokenize
-
-CHUNK = 512
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,20 +36,18 @@ class Proposer:
 
     def additions(self, listings: Iterable[Listing]) -> Iterator[tuple[Listing, list[Addition]]]:
         """The surest first."""
-        remaining = iter(listings)
-        while chunk := list(islice(remaining, CHUNK)):
-            placed = [self._category(listing) for listing in chunk]
-            rows = [
-                {"title": own.title, "category": category, "known": own.aspects}
-                for own, (category, _) in zip(chunk, placed, strict=True)
-            ]
-            answers = self.graph.stream("extract", rows, min_confidence=self.min_confidence)
-            for listing, (category, typed), answer in zip(chunk, placed, answers, strict=True):
-                if isinstance(answer, Failure):
-                    self.skip(BadRow(listing.source, listing.line, f"is left as it was. {answer.error}"))
-                    yield listing, []
-                else:
-                    yield listing, typed + self._for_gaps(listing, answer, may_infer=bool(category))
+        placed, asked = tee((listing, *self._category(listing)) for listing in listings)
+        rows = (
+            {"title": listing.title, "category": category, "known": listing.aspects}
+            for listing, category, _ in asked
+        )
+        answers = self.graph.stream("extract", rows, min_confidence=self.min_confidence)
+        for answer, (listing, category, typed) in zip(answers, placed, strict=True):
+            if isinstance(answer, Failure):
+                self.skip(BadRow(listing.source, listing.line, f"is left as it was. {answer.error}"))
+                yield listing, []
+            else:
+                yield listing, typed + self._for_gaps(listing, answer, may_infer=bool(category))
 
     def _category(self, listing: Listing) -> tuple[str | None, list[Addition]]:
         """The category to answer in, if one is sure, and the addition for a listing that names none."""
@@ -61,7 +57,9 @@ class Proposer:
             return listing.category, []
         if len(entries) == 1:
             return entries[0].label, []
-        default = next((at for at, own in enumerate(entries) if own.key == name_key(DEFAULT_CATEGORY)), None)
+        default = next(
+            (at for at, entry in enumerate(entries) if entry.key == name_key(DEFAULT_CATEGORY)), None
+        )
         text = " ".join([listing.title, *(value for values in listing.aspects.values() for value in values)])
         guess = catalogue.router.guess(tokenize(text), but=default)
         if guess and guess.confidence >= self.min_confidence:
@@ -104,7 +102,7 @@ class Proposer:
             for fact, aspect in facts
             if fits(fact, aspect)
         ]
-        return sorted(additions, key=lambda own: -own.confidence)
+        return sorted(additions, key=lambda addition: -addition.confidence)
 
     def _columns_of(self, nodes: Nodes) -> dict[int | None, str]:
         """The file's own name for each aspect that it has a column for."""

@@ -45,8 +45,8 @@ def accepted(
         db.executescript(_SCHEMA)
         db.executemany("INSERT INTO sheet VALUES (?, ?, ?, ?, ?, ?, 0)", _rows(sheet, encoding, skip))
         for listing in listings:
-            own = {"id": listing.id or "", "title": tidy(listing.title), "row": str(listing.line)}
-            found = sorted(db.execute(_MATCHES, own).fetchall())
+            identity = {"id": listing.id or "", "title": tidy(listing.title), "row": str(listing.line)}
+            found = sorted(db.execute(_MATCHES, identity).fetchall())
             yield listing, [Addition(aspect=aspect, value=value) for _, aspect, value in found]
         for (line,) in db.execute("SELECT line FROM sheet WHERE NOT is_used"):
             skip(BadRow(str(sheet), line, "matches no listing by two of its id, title and row"))

@@ -75,11 +75,11 @@ def by_confidence(
     tenth = np.minimum(confidence * 10, 9).astype(int)
     bins = [
         Bin(
-            confidence=_percent(confidence[own].mean()),
-            right=_percent(right[own].mean()),
-            facts=int(own.sum()),
+            confidence=_percent(confidence[members].mean()),
+            right=_percent(right[members].mean()),
+            facts=int(members.sum()),
         )
-        for own in (tenth == at for at in np.unique(tenth))
+        for members in (tenth == at for at in np.unique(tenth))
     ]
     return curve, bins
 

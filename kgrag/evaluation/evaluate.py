@@ -97,7 +97,7 @@ def _part(everything: Dataset, labelled: dict[str, list[Case]]) -> tuple[Dataset
     cases = {"extract": [], "title": title_cases(listings), "rewrite": [], **labelled}
     if "rewrite" not in labelled:
         cases["rewrite"] = everything.split()[1].cases("rewrite")
-    return everything.without({case.origin for own in cases.values() for case in own}), cases
+    return everything.without({case.origin for group in cases.values() for case in group}), cases
 
 
 def _graph_results(exams: list[Exam], path: Path, listings: int) -> Evaluation:
@@ -110,7 +110,10 @@ def _graph_results(exams: list[Exam], path: Path, listings: int) -> Evaluation:
             continue
         list(graph.stream(task, [cases[0].row]))  # so that loading is not timed
         row, answers = exam.sit(GRAPH_ONLY, graph)
-        rivals = [exam.sit_baseline(name, baselines.answerer(own)) for name, own in BASELINES[task].items()]
+        rivals = [
+            exam.sit_baseline(name, baselines.answerer(baseline))
+            for name, baseline in BASELINES[task].items()
+        ]
         result = TaskResult(
             task=task,
             cases=len(cases),
@@ -121,7 +124,7 @@ def _graph_results(exams: list[Exam], path: Path, listings: int) -> Evaluation:
         evaluation.tasks.append(result)
         if task == "extract":
             found = [exam.scored_part(answer) for answer in answers]
-            aspects = by_aspect(cases, found, {rival.system: own for rival, own in rivals})
+            aspects = by_aspect(cases, found, {rival.system: answers for rival, answers in rivals})
             curve, calibration = by_confidence(cases, answers)
             evaluation = replace(evaluation, aspects=aspects, curve=curve, calibration=calibration)
     return evaluation

@@ -56,7 +56,9 @@ def scored_pairs(aspects: Aspects) -> set[Pair]:
 
 
 def extraction_scores(expected: Sequence[set[Pair]], found: Sequence[set[Pair]]) -> dict[str, Score]:
-    counts = [(len(truth & own), len(own), len(truth)) for truth, own in zip(expected, found, strict=True)]
+    counts = [
+        (len(truth & given), len(given), len(truth)) for truth, given in zip(expected, found, strict=True)
+    ]
     return {
         "Precision": _bootstrap(counts, lambda total: total[0] / max(total[1], 1)),
         "Recall": _bootstrap(counts, lambda total: total[0] / max(total[2], 1)),
@@ -65,9 +67,9 @@ def extraction_scores(expected: Sequence[set[Pair]], found: Sequence[set[Pair]])
 
 
 def title_scores(expected: Sequence[str], found: Sequence[str]) -> dict[str, Score]:
-    pairs = [(truth.lower(), own.lower()) for truth, own in zip(expected, found, strict=True)]
+    pairs = [(truth.lower(), given.lower()) for truth, given in zip(expected, found, strict=True)]
     sentence = BLEU(effective_order=True, force=True)
-    grams = [sentence.sentence_score(own, [truth]) for truth, own in pairs]
+    grams = [sentence.sentence_score(given, [truth]) for truth, given in pairs]
 
     def corpus_bleu(total: Floats) -> float:
         counts = [int(count) for count in total]

@@ -24,7 +24,10 @@ class Table:
 def tables(evaluation: Evaluation) -> list[Table]:
     found = [_task_table(result) for result in evaluation.tasks]
     if evaluation.aspects:
-        rows = [[own.aspect, f"{own.values:,}", *map(str, own.scores.values())] for own in evaluation.aspects]
+        rows = [
+            [aspect.aspect, f"{aspect.values:,}", *map(str, aspect.scores.values())]
+            for aspect in evaluation.aspects
+        ]
         found.append(
             Table(
                 "Extraction by aspect, graph only", ["Aspect", "Values", *evaluation.aspects[0].scores], rows

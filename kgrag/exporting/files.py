@@ -91,7 +91,7 @@ def _schema(version: Version) -> Iterator[Quad]:
         ]
         kept = {
             *map(nodes.name, shown),
-            *(name for own in nodes.edits.statements for name in (own.subject, own.target)),
+            *(name for said in nodes.edits.statements for name in (said.subject, said.target)),
         }
         left_out = {NamedNode(iri(base, *name)) for name in nodes.numbers if name not in kept}
         found = parse("".join(node_quads(nodes, base)), RdfFormat.N_QUADS, lenient=True)
@@ -109,5 +109,5 @@ def _write_vectors(version: Version, file: IO[bytes]) -> None:
         nodes = load(Nodes, folder)
         for node, vector in enumerate(load(Vectors, folder).entities.tolist()):
             if any(vector):
-                numbers = " ".join(f"{own:.6f}" for own in vector)
+                numbers = " ".join(f"{number:.6f}" for number in vector)
                 file.write(f"{nodes.iri(version.manifest.settings.base_iri, node)} {numbers}\n".encode())

@@ -51,10 +51,10 @@ def search_rules(
 
 
 def _rule(answer: Rewrites) -> str:
-    better = [own for own in answer.details if own.stock > answer.stock and _plain(own.query)]
+    better = [rewrite for rewrite in answer.details if rewrite.stock > answer.stock and _plain(rewrite.query)]
     lines = [
-        f"  SYNONYM({max(HEAVIEST * own.score / better[0].score, 0.05):.2f}): {_plain(own.query)}\n"
-        for own in better
+        f"  SYNONYM({max(HEAVIEST * rewrite.score / better[0].score, 0.05):.2f}): {_plain(rewrite.query)}\n"
+        for rewrite in better
     ]
     return f'"{_plain(answer.input)}" =>\n' + "".join(lines) if lines and _plain(answer.input) else ""
 
@@ -76,7 +76,7 @@ def _names(nodes: Nodes) -> Iterator[list[str]]:
     for node, alias in nodes.rules.aliases:
         others[node].append(alias)
     for node in {nodes.numbers[name] for name in nodes.edits.merged.values() if name in nodes.numbers}:
-        others[node] += [own for own in nodes.alt_labels[node] if name_key(own) != nodes.keys[node]]
+        others[node] += [label for label in nodes.alt_labels[node] if name_key(label) != nodes.keys[node]]
     for node, names in others.items():
         plain = dict.fromkeys(map(_plain, [nodes.labels[node], *names]))
         if usable := [n for n in plain if len(n.split()) <= LONGEST_SYNONYM and sum(map(str.isalpha, n)) > 1]:

@@ -77,7 +77,7 @@ class Nodes:
 
     def among(self, aspect_keys: frozenset[str]) -> Bools:
         """For each aspect, whether it is one of these."""
-        keys = {self.edits.resolve((self.category_key, own))[-1] for own in aspect_keys}
+        keys = {self.edits.resolve((self.category_key, aspect))[-1] for aspect in aspect_keys}
         return np.array([aspect in keys for aspect in self.aspect_keys], dtype=bool)
 
     def name(self, node: int) -> Name:
@@ -94,7 +94,9 @@ class Nodes:
     @cached_property
     def single_valued(self) -> Bools:
         """For each aspect, whether an item takes just one value. A few careless listings do not count."""
-        is_set_so, is_set_otherwise = (self.rules.flagged("kg:singleValued", own) for own in (True, False))
+        is_set_so, is_set_otherwise = (
+            self.rules.flagged("kg:singleValued", setting) for setting in (True, False)
+        )
         return ((self.multi_share < 0.1) | is_set_so) & ~is_set_otherwise
 
     @cached_property
@@ -118,7 +120,9 @@ class Nodes:
         spellings = defaultdict(list)
         for aspect, spelling in self.left_out:
             spellings[aspect].append(spelling)
-        return {self.aspect_numbers.get(aspect, -1): Phrases(own) for aspect, own in spellings.items()}
+        return {
+            self.aspect_numbers.get(aspect, -1): Phrases(phrases) for aspect, phrases in spellings.items()
+        }
 
     @cached_property
     def edits(self) -> Edits:

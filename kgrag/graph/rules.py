@@ -21,9 +21,9 @@ class Rules:
     def __init__(self, edits: Edits, aspects: Sequence[Name], numbers: Mapping[Name, int]) -> None:
         self._edits, self._aspects, self._numbers = edits, aspects, numbers
         self.relations = [
-            (numbers[own.subject], own.predicate, numbers[own.target])
-            for own in edits.saying(*RELATIONS)
-            if own.subject in numbers and own.target in numbers
+            (numbers[said.subject], said.predicate, numbers[said.target])
+            for said in edits.saying(*RELATIONS)
+            if said.subject in numbers and said.target in numbers
         ]
         self._forward: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._backward: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -36,7 +36,7 @@ class Rules:
 
     def flagged(self, predicate: str, setting: bool = True) -> Bools:
         """For each aspect, whether the curator has set this property so."""
-        names = {own.subject for own in self._edits.saying(predicate) if own.is_true == setting}
+        names = {said.subject for said in self._edits.saying(predicate) if said.is_true == setting}
         return np.array([aspect in names for aspect in self._aspects], bool)
 
     @cached_property
@@ -58,13 +58,15 @@ class Rules:
         """What follows from a node, or from anything that it is a kind of, and so on."""
         implies = self._forward["kg:implies"]
         holding = _reached([node], implies, self._forward["skos:broader"])
-        return [own for own in dict.fromkeys(t for h in holding for t in implies.get(h, ())) if own != node]
+        return [
+            other for other in dict.fromkeys(t for h in holding for t in implies.get(h, ())) if other != node
+        ]
 
     def excluded(self, node: int) -> set[int]:
         """What never goes with a node. That holds both ways, and of narrower values too."""
         sides = (self._forward["kg:excludes"], self._backward["kg:excludes"])
         others = [
-            other for own in (node, *self.broader(node)) for side in sides for other in side.get(own, ())
+            other for kind in (node, *self.broader(node)) for side in sides for other in side.get(kind, ())
         ]
         return set(_reached(others, self._backward["skos:broader"]))
 
@@ -76,18 +78,22 @@ class Rules:
 
     def labels(self, *predicates: str) -> list[tuple[int, str]]:
         said = self._edits.saying(*predicates or LABELS)
-        return [(self._numbers[own.subject], own.text) for own in said if own.subject in self._numbers]
+        return [
+            (self._numbers[statement.subject], statement.text)
+            for statement in said
+            if statement.subject in self._numbers
+        ]
 
     @cached_property
     def aliases(self) -> list[tuple[int, str]]:
         """The labels that link on the curator's word: other names for a value, and a declared value's own."""
         return [
-            (self._numbers[own.subject], own.text)
-            for own in self._edits.saying(*LABELS)
-            if own.subject in self._numbers
+            (self._numbers[said.subject], said.text)
+            for said in self._edits.saying(*LABELS)
+            if said.subject in self._numbers
             and (
-                name_key(own.text) != own.subject[-1]
-                or (own.subject in self._edits.declared and own.predicate != "skos:hiddenLabel")
+                name_key(said.text) != said.subject[-1]
+                or (said.subject in self._edits.declared and said.predicate != "skos:hiddenLabel")
             )
         ]
 
@@ -97,7 +103,9 @@ def _reached(starts: Iterable[int], *relations: Links) -> list[int]:
     reached = list(dict.fromkeys(starts))
     seen = set(reached)
     for node in reached:
-        new = dict.fromkeys(own for links in relations for own in links.get(node, ()) if own not in seen)
+        new = dict.fromkeys(
+            other for links in relations for other in links.get(node, ()) if other not in seen
+        )
         reached += new
         seen.update(new)
     return reached

@@ -48,7 +48,9 @@ def load_store(
 def ontology_quads() -> set[Quad]:
     files = (resource("ontology", name) for name in ("kgrag.ttl", "defaults.ttl"))
     graph = NamedNode(ONTOLOGY)
-    return {Quad(own.subject, own.predicate, own.object, graph) for file in files for own in parse(path=file)}
+    return {
+        Quad(quad.subject, quad.predicate, quad.object, graph) for file in files for quad in parse(path=file)
+    }
 
 
 def open_store(path: Path) -> Store:

@@ -37,10 +37,10 @@ def spool(listings: Iterable[tuple[int, Listing]], folder: Path) -> None:
     remaining = iter(listings)
     while True:
         by_category: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
-        for position, own in islice(remaining, HELD):
-            cells = [(name, value) for name, values in own.aspects.items() for value in values]
-            by_category[own.category].append(
-                (own.id, own.category, own.title, cells, own.source, own.line, position)
+        for position, listing in islice(remaining, HELD):
+            cells = [(name, value) for name, values in listing.aspects.items() for value in values]
+            by_category[listing.category].append(
+                (listing.id, listing.category, listing.title, cells, listing.source, listing.line, position)
             )
         if not by_category:
             return

@@ -59,8 +59,8 @@ def clean(cells: Iterable[Cell], category: str, edits: Edits, lists: WordLists) 
     for cell in cells:
         by_aspect[edits.resolve((category, name_key(cell.name) or cell.name))].append(cell)
     cleaned = Cleaned(edits)
-    for aspect, own in by_aspect.items():
-        for cell, spelling in _split_lists(own):
+    for aspect, its_cells in by_aspect.items():
+        for cell, spelling in _split_lists(its_cells):
             value = edits.resolve((*aspect, name_key(spelling)))
             if value not in edits.declared and lists.is_placeholder(spelling):
                 continue
@@ -79,9 +79,9 @@ def clean(cells: Iterable[Cell], category: str, edits: Edits, lists: WordLists) 
 def names_given(shelf: Path, category: str) -> set[Name]:
     """The aspects and values that a shelf's listings give, before any curation."""
     pairs = {
-        (own["name"], own["value"])
+        (cell["name"], cell["value"])
         for batch in numbered([shelf], ["aspects"])
-        for own in batch["aspects"].flatten().to_pylist()
+        for cell in batch["aspects"].flatten().to_pylist()
     }
     return set(clean((Cell(*pair, 1) for pair in pairs), category, Edits(), word_lists()).spellings)
 

@@ -28,12 +28,13 @@ def grouped(parts: Iterable[Part | BadRow]) -> Iterator[Listing | BadRow]:
             if isinstance(part, BadRow):
                 yield part
                 continue
-            own = f"#{number}" if part.group is None else f"={part.group}"
+            group_key = f"#{number}" if part.group is None else f"={part.group}"
             db.execute(
-                "INSERT INTO parts VALUES (?, ?, ?)", (own, part.is_head, json.dumps(vars(part.listing)))
+                "INSERT INTO parts VALUES (?, ?, ?)",
+                (group_key, part.is_head, json.dumps(vars(part.listing))),
             )
             db.executemany(
-                "INSERT OR REPLACE INTO members VALUES (?, ?)", [(f"={m}", own) for m in part.members]
+                "INSERT OR REPLACE INTO members VALUES (?, ?)", [(f"={m}", group_key) for m in part.members]
             )
         for product, group in groupby(db.execute(_ORDERED), itemgetter(0)):
             rows = list(group)
@@ -42,13 +43,13 @@ def grouped(parts: Iterable[Part | BadRow]) -> Iterator[Listing | BadRow]:
                 yield _joined(listings)
             else:
                 cause = f'belongs to "{product[1:]}", and no row gives that product and its title'
-                yield from (BadRow(own.source, own.line, cause) for own in listings)
+                yield from (BadRow(part.source, part.line, cause) for part in listings)
 
 
 def _joined(listings: list[Listing]) -> Listing:
     return replace(
         listings[0],
-        category=next((own.category for own in listings if own.category), ""),
-        aspects=as_aspects([pair for own in listings for pair in own.aspects.items()]),
-        blanks={aspect: line for own in listings for aspect, line in own.blanks.items()},
+        category=next((part.category for part in listings if part.category), ""),
+        aspects=as_aspects([pair for part in listings for pair in part.aspects.items()]),
+        blanks={aspect: line for part in listings for aspect, line in part.blanks.items()},
     )

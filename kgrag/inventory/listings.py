@@ -53,7 +53,7 @@ def parsed(cell: Any, name: str) -> Any:
 
 def objects_in(given: Any) -> list[dict[str, Any]]:
     """The objects in a JSON value that is one, or a list of them."""
-    return [own for own in (given if isinstance(given, list) else [given]) if isinstance(own, dict)]
+    return [item for item in (given if isinstance(given, list) else [given]) if isinstance(item, dict)]
 
 
 def as_aspects(given: Any) -> dict[str, list[str]]:

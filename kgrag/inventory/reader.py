@@ -64,11 +64,13 @@ class ListingReader:
             return
         self.layout = layout = self.layout or self._layout_of(first)
         parts = self._parts(layout, chain([first], rows))
-        for own in (
+        for found in (
             grouped(parts) if layout.is_grouped else (p.listing if isinstance(p, Part) else p for p in parts)
         ):
             yield (
-                checked(replace(own, aspects=layout.whole(own.aspects))) if isinstance(own, Listing) else own
+                checked(replace(found, aspects=layout.whole(found.aspects)))
+                if isinstance(found, Listing)
+                else found
             )
         layout.check_named_columns(self.source)
 
@@ -100,8 +102,8 @@ class ListingReader:
         unused += [name for name, is_taken in layout.named.items() if not is_taken]
         said = [f"{role}: {', else '.join(names) or 'none'}" for role, names in roles.items()]
         named = [
-            column if not own or own.casefold() in column.casefold() else f"{column} as {own}"
-            for column, own in aspects.items()
+            column if not aspect or aspect.casefold() in column.casefold() else f"{column} as {aspect}"
+            for column, aspect in aspects.items()
         ]
         return (
             f"read as {layout.name}. {'. '.join(said)}. Aspects: {_some(named)}. Not used: {_some(unused)}."

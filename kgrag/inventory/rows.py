@@ -24,8 +24,8 @@ class Row:
 
     def column(self, *names: str) -> str | None:
         """The first of these fields that the row has, as it spells it."""
-        own = {field_name(name): name for name, _ in reversed(self.fields)}
-        return next((own[name] for name in names if name in own), None)
+        spelled = {field_name(name): name for name, _ in reversed(self.fields)}
+        return next((spelled[name] for name in names if name in spelled), None)
 
     @cached_property
     def _filled(self) -> dict[str, Any]:
@@ -57,7 +57,9 @@ class WritableTable(Table, Protocol):
 
 def new_columns(rows: Iterable[Row | BadRow], patch: Callable[[Row], Patch], header: list[str]) -> list[str]:
     patches = (patch(row) for row in rows if isinstance(row, Row))
-    named = dict.fromkeys(name for own in patches for cells in (own.cells, *own.rows) for name in cells)
+    named = dict.fromkeys(
+        name for change in patches for cells in (change.cells, *change.rows) for name in cells
+    )
     return [name for name in named if name not in header]
 
 

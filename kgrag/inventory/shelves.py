@@ -121,8 +121,8 @@ def ids_in(files: Mapping[str, Sequence[Path]]) -> Any:
     schema = pyarrow.schema({"folder": pyarrow.string(), "id": pyarrow.string()})
     batches = (
         pyarrow.record_batch([pyarrow.repeat(folder, len(batch)), batch["id"]], schema=schema)
-        for folder, own in files.items()
-        for batch in _stream(own, schema.remove(0))
+        for folder, paths in files.items()
+        for batch in _stream(paths, schema.remove(0))
     )
     return pyarrow.RecordBatchReader.from_batches(schema, batches)
 
@@ -138,9 +138,9 @@ def _stream(files: Sequence[Path], schema: Any) -> Any:
     def batches() -> Iterator[Any]:
         for path in files:
             with path.open("rb") as file:
-                own = pyarrow.parquet.ParquetFile(file).iter_batches(
+                batches_of_file = pyarrow.parquet.ParquetFile(file).iter_batches(
                     BATCH, columns=schema.names, use_threads=False
                 )
-                yield from (batch.cast(schema) for batch in own)
+                yield from (batch.cast(schema) for batch in batches_of_file)
 
     return pyarrow.RecordBatchReader.from_batches(schema, batches())

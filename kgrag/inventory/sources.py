@@ -72,13 +72,15 @@ def _files(path: Path, columns: Columns) -> Iterator[Source]:
         raise InputError(
             f"{path} is a graph, not listings. To learn it afresh, run: kgrag update {path} --relearn"
         )
-    steps = (own.relative_to(path).parts for own in path.rglob("*") if own.is_file() and own.stat().st_size)
-    found = sorted(own for own in steps if not any(step.startswith((".", "_")) for step in own))
+    steps = (
+        file.relative_to(path).parts for file in path.rglob("*") if file.is_file() and file.stat().st_size
+    )
+    found = sorted(parts for parts in steps if not any(step.startswith((".", "_")) for step in parts))
     if not found:
         raise InputError(f"The folder {path} has no files.")
-    for own in found:
-        pairs = (step.split("=", 1) for step in own[:-1] if "=" in step)
+    for parts in found:
+        pairs = (step.split("=", 1) for step in parts[:-1] if "=" in step)
         constants = tuple(
             (unquote(name), unquote(value)) for name, value in pairs if value != _NULL_PARTITION
         )
-        yield Source(str(path.joinpath(*own)), path.joinpath(*own).absolute(), columns, constants)
+        yield Source(str(path.joinpath(*parts)), path.joinpath(*parts).absolute(), columns, constants)

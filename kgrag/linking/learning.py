@@ -16,7 +16,7 @@ def learn_lexicon(nodes: Nodes, sample: Sample, word_lists: WordLists) -> tuple[
     tokens = {title: tokenize(title) for title in sample.titles}
     lexicon = build_lexicon(nodes, tokens.values())
     reader = Reader(lexicon, nodes, word_lists)
-    readings = {title: reader.read(own) for title, own in tokens.items()}
+    readings = {title: reader.read(words) for title, words in tokens.items()}
 
     batch = Batch([readings[title] for title in sample.titles])
     mentions = find_mentions(batch, lexicon, np.ones(len(nodes), bool))
@@ -25,6 +25,6 @@ def learn_lexicon(nodes: Nodes, sample: Sample, word_lists: WordLists) -> tuple[
     lexicon = lexicon.with_aliases(aliases)
     reader, new_words = Reader(lexicon, nodes, word_lists), {alias for alias, _ in aliases}
     readings |= {
-        title: reader.read(own) for title, own in tokens.items() if not new_words.isdisjoint(own.words)
+        title: reader.read(words) for title, words in tokens.items() if not new_words.isdisjoint(words.words)
     }
     return lexicon, [readings[title] for title in sample.titles]

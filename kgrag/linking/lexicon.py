@@ -55,8 +55,8 @@ class Lexicon:
         senses = ((form, node) for node, label in nodes.rules.aliases + unlisted for form in forms_of(label))
         for form, node in ((self.form_ids.get(form), node) for form, node in senses):
             if form is not None:
-                own = slice(*self.senses.indptr[form : form + 2])
-                marks[own] |= self.senses.indices[own] == node
+                entries = slice(*self.senses.indptr[form : form + 2])
+                marks[entries] |= self.senses.indices[entries] == node
         return marks
 
     def with_aliases(self, aliases: Sequence[tuple[str, int]]) -> "Lexicon":
@@ -77,9 +77,9 @@ def build_lexicon(nodes: Nodes, titles: Iterable[Tokens]) -> Lexicon:
     named: dict[str, set[int]] = defaultdict(set)
     labels = []
     for node, label in enumerate(nodes.labels):
-        own = [form for spelling in (label, *nodes.alt_labels[node]) for form in forms_of(spelling)]
-        labels.append(own[0].split() if own else [])
-        for form in own:
+        its_forms = [form for spelling in (label, *nodes.alt_labels[node]) for form in forms_of(spelling)]
+        labels.append(its_forms[0].split() if its_forms else [])
+        for form in its_forms:
             named[form].add(node)
     for node, label in nodes.rules.labels():
         for form in forms_of(label):

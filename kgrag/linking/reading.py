@@ -114,5 +114,5 @@ class Batch:
 
     def _marked(self, positions: list[list[int]]) -> Bools:
         marks = np.zeros(len(self.words), bool)
-        marks[[self.offsets[text] + at for text, own in enumerate(positions) for at in own]] = True
+        marks[[self.offsets[text] + at for text, marked in enumerate(positions) for at in marked]] = True
         return marks

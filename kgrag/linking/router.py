@@ -39,7 +39,7 @@ class Vocabulary:
             for term in terms_of(form.split()):
                 counts[term] = max(counts[term], 1 + int(listings / scale) // 10)
                 seen[term] = max(seen[term], int(listings))
-        aliases = (own.text for own in nodes.edits.saying(*LABELS) if len(own.subject) == CATEGORY)
+        aliases = (said.text for said in nodes.edits.saying(*LABELS) if len(said.subject) == CATEGORY)
         for word in sorted(frozenset().union(*map(name_words, [nodes.category, *aliases]))):
             counts.update(dict.fromkeys(terms_of([word]), len(titles)))
         kept = sorted((term, count, seen[term]) for term, count in counts.most_common(MOST_TERMS))
@@ -71,17 +71,21 @@ class Router:
 
     @classmethod
     def of(cls, vocabularies: Sequence[Vocabulary], listings: Sequence[int]) -> "Router":
-        category = np.repeat(np.arange(len(vocabularies)), [len(own.terms) for own in vocabularies])
-        terms, term = np.unique(np.concatenate([own.terms for own in vocabularies]), return_inverse=True)
-        counts = np.concatenate([own.counts for own in vocabularies]).astype(np.float64)
+        category = np.repeat(
+            np.arange(len(vocabularies)), [len(vocabulary.terms) for vocabulary in vocabularies]
+        )
+        terms, term = np.unique(
+            np.concatenate([vocabulary.terms for vocabulary in vocabularies]), return_inverse=True
+        )
+        counts = np.concatenate([vocabulary.counts for vocabulary in vocabularies]).astype(np.float64)
         sizes = np.bincount(category, counts, len(vocabularies))
         # Categories weigh the same in the background, or a large one would make the small ones' words rare.
         background = np.bincount(term, counts / sizes[category]) / len(vocabularies)
         weights = np.log1p(counts / (SMOOTHING * background[term])).astype(np.float32)
         evidence = csr_array((weights, (term, category)), shape=(len(terms), len(vocabularies)))
-        holders = np.concatenate([own.titles for own in vocabularies])[np.lexsort((category, term))].astype(
-            np.int32
-        )
+        holders = np.concatenate([vocabulary.titles for vocabulary in vocabularies])[
+            np.lexsort((category, term))
+        ].astype(np.int32)
         return cls(terms, evidence, holders, np.log(SMOOTHING / (sizes + SMOOTHING)), 0.5 * np.log(listings))
 
     def route(self, tokens: Tokens) -> int | None:
@@ -105,7 +109,7 @@ class Router:
             guesses.append(
                 CategoryGuess(category, float(chance * share), word, int(counts[category]), int(counts.sum()))
             )
-        return max(guesses, key=lambda own: own.confidence)
+        return max(guesses, key=lambda guess: guess.confidence)
 
     def _scores(self, tokens: Tokens) -> Floats:
         places, found = locate(self.terms, np.array(sorted(terms_of(tokens.words)), np.int64))

@@ -82,14 +82,14 @@ def _displaces(fact: Fact, others: list[Fact], subject: Subject, evidence: Evide
 def _in_the_title(name: str, value: str, subject: Subject, evidence: Evidence) -> Fact | None:
     """A fact for a value that the title has word for word, under the graph's labels where it has them."""
     tokens, nodes = subject.reading.tokens, evidence.nodes
-    own = [
+    places = [
         span
         for span in Phrases([value]).find(tokens)
         if set(subject.reading.foreign).isdisjoint(range(*span))
     ]
-    if not own or evidence.word_lists.is_placeholder(value) or not nodes.admits(name, value):
+    if not places or evidence.word_lists.is_placeholder(value) or not nodes.admits(name, value):
         return None
-    aspect, typed = nodes.find_aspect(name), tokens.quote(*own[0])
+    aspect, typed = nodes.find_aspect(name), tokens.quote(*places[0])
     node = None if aspect is None else nodes.find(aspect, value)
     return Fact(
         aspect=name if aspect is None else nodes.aspect_labels[aspect],
@@ -97,5 +97,5 @@ def _in_the_title(name: str, value: str, subject: Subject, evidence: Evidence) -
         source="model",
         confidence=UNCHECKED,
         evidence=f'"{typed}" in the title',
-        span=tokens.span(*own[0]),
+        span=tokens.span(*places[0]),
     )

@@ -28,17 +28,19 @@ class Edits:
         """Categories merge first, then their aspects, then values. Merges that cannot be are reported."""
         edits, said = cls(), sorted(set(said))
         for level in LEVELS:
-            own = [statement for statement in said if len(statement.subject) == level]
-            edits._merge(own, conflicts)
+            at_level = [statement for statement in said if len(statement.subject) == level]
+            edits._merge(at_level, conflicts)
             edits.units.update(
-                {edits.resolve(s.subject): tidy(s.text) for s in own if s.predicate == "kg:unit"}
+                {edits.resolve(s.subject): tidy(s.text) for s in at_level if s.predicate == "kg:unit"}
             )
         mined = {
             statement.subject
             for statement in said
             if statement.predicate == "kg:count" and statement.text != "0"
         }
-        edits.statements.extend(sorted({own for s in said for own in edits._resolved(s, mined, conflicts)}))
+        edits.statements.extend(
+            sorted({resolved for s in said for resolved in edits._resolved(s, mined, conflicts)})
+        )
         return edits
 
     def of_category(self, key: str) -> "Edits":
@@ -91,27 +93,28 @@ class Edits:
     @cached_property
     def labels(self) -> dict[Name, str]:
         """The preferred label with no language tag, or else the English one."""
-        shown = [own for own in self.saying(LABEL) if shows(own.language)]
+        shown = [said for said in self.saying(LABEL) if shows(said.language)]
         return {
-            own.subject: tidy(own.text) for own in sorted(shown, key=lambda own: own.language, reverse=True)
+            said.subject: tidy(said.text)
+            for said in sorted(shown, key=lambda said: said.language, reverse=True)
         }
 
     @cached_property
     def declared(self) -> dict[Name, str]:
         """The values that are in the graph whether or not a listing has them, each with a spelling."""
-        spellings = {own.subject: tidy(own.text) for own in self.saying(*reversed(LABELS))}
-        names = (own.subject for own in self.saying("kg:aspect"))
+        spellings = {said.subject: tidy(said.text) for said in self.saying(*reversed(LABELS))}
+        names = (said.subject for said in self.saying("kg:aspect"))
         return {name: spellings[name] for name in names if name in spellings and self.admits(name)}
 
     @cached_property
     def _ignored(self) -> set[Name]:
-        return {own.subject for own in self.saying("owl:deprecated") if own.is_true}
+        return {said.subject for said in self.saying("owl:deprecated") if said.is_true}
 
     @cached_property
     def _allowed(self) -> dict[Name, set[Name]]:
         allowed = defaultdict(set)
-        for own in self.saying("kg:allowedValue"):
-            allowed[own.subject].add(own.target)
+        for said in self.saying("kg:allowedValue"):
+            allowed[said.subject].add(said.target)
         return allowed
 
     @cached_property
@@ -145,7 +148,7 @@ class Edits:
                 name = into[name]
             return name
 
-        labelled = {self.unmerged(own.subject) for own in said if own.predicate == LABEL}
+        labelled = {self.unmerged(statement.subject) for statement in said if statement.predicate == LABEL}
         for one, other in same:
             if one[:-1] != other[:-1]:
                 conflicts.append(

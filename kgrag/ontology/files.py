@@ -17,7 +17,7 @@ def ontology_files(path: Path) -> list[Path]:
     """The file, or the files of a folder."""
     if not path.is_dir():
         return [path]
-    files = sorted(own for own in path.iterdir() if own.suffix.lower() in ENDINGS)
+    files = sorted(file for file in path.iterdir() if file.suffix.lower() in ENDINGS)
     if not files:
         raise InputError(f"{path} has no Turtle, RDF/XML or JSON-LD file.")
     return files

@@ -36,18 +36,25 @@ def checked_base(base_iri: str) -> str:
 
 def iri(base: str, *keys: str) -> str:
     """The IRI of a category, of its aspect, or of that aspect's value."""
-    return base + "/".join(quote(own, safe="") for own in keys)
+    return base + "/".join(quote(step, safe="") for step in keys)
 
 
 def name_key(name: str) -> str:
     """A name's key, as its IRI has it. A long one is cut, and told apart by its digest."""
-    own = key(name)
-    return own if len(own) <= LONGEST_KEY else f"{own[: LONGEST_KEY // 2]}~{digest(own)}"
+    whole = key(name)
+    return whole if len(whole) <= LONGEST_KEY else f"{whole[: LONGEST_KEY // 2]}~{digest(whole)}"
 
 
 def abbreviated(iri: str) -> str:
     """An IRI with its usual prefix, if it has one."""
-    return next((f"{name}:{iri[len(own) :]}" for name, own in PREFIXES.items() if iri.startswith(own)), iri)
+    return next(
+        (
+            f"{name}:{iri[len(namespace) :]}"
+            for name, namespace in PREFIXES.items()
+            if iri.startswith(namespace)
+        ),
+        iri,
+    )
 
 
 def expanded(term: str) -> str:

@@ -51,10 +51,10 @@ def with_skos_labels(triples: list[Triple]) -> list[Triple]:
     preferred, other, plain = (NamedNode(expanded(term)) for term in (LABEL, "skos:altLabel", "rdfs:label"))
     labelled = {triple.subject for triple in triples if triple.predicate == preferred}
     return [
-        Triple(own.subject, other if own.subject in labelled else preferred, own.object)
-        if own.predicate == plain
-        else own
-        for own in triples
+        Triple(triple.subject, other if triple.subject in labelled else preferred, triple.object)
+        if triple.predicate == plain
+        else triple
+        for triple in triples
     ]
 
 

@@ -41,10 +41,10 @@ class WordLists:
 def entries_in(triples: Iterable[Triple], predicate: str = "entry") -> Entries:
     """Each literal that a triple gives with this term of kg:, after its subject."""
     return tuple(
-        (own.subject.value.removeprefix(KG), own.object.value)
-        for own in triples
-        if own.predicate.value == KG + predicate
-        if isinstance(own.subject, NamedNode) and isinstance(own.object, Literal)
+        (triple.subject.value.removeprefix(KG), triple.object.value)
+        for triple in triples
+        if triple.predicate.value == KG + predicate
+        if isinstance(triple.subject, NamedNode) and isinstance(triple.object, Literal)
     )
 
 
@@ -71,7 +71,8 @@ def _defaults() -> list[Triple]:
 def word_lists(added: Entries = ()) -> WordLists:
     """The lists that ship with kgrag, with a curator's entries."""
     lists = {
-        name: own + [entry for to, entry in added if to == name] for name, own in shipped_lists().items()
+        name: shipped + [entry for to, entry in added if to == name]
+        for name, shipped in shipped_lists().items()
     }
     return WordLists(
         placeholders=frozenset(map(key, lists["placeholders"])),

@@ -85,10 +85,10 @@ def _boost(problem: Problem, truth: Bools, used: Bools, checks: Bools, seed: int
 
 def _best_threshold(ranker: Ranker, marked: list[Marked]) -> float:
     """With calibrated chances, F1 peaks at a threshold of half itself. In training it is a little high."""
-    chance = np.concatenate([ranker.chances(own.values, own.slots, own.slot_of_value) for own in marked])
-    scored = np.concatenate([own.scored[own.slot_of_value] for own in marked])
-    chance, right = chance[scored], np.concatenate([own.right for own in marked])[scored]
-    wanted = sum(own.wanted for own in marked)
+    chance = np.concatenate([ranker.chances(part.values, part.slots, part.slot_of_value) for part in marked])
+    scored = np.concatenate([part.scored[part.slot_of_value] for part in marked])
+    chance, right = chance[scored], np.concatenate([part.right for part in marked])[scored]
+    wanted = sum(part.wanted for part in marked)
     hits = np.cumsum(right[np.argsort(-chance)])
     best_f1 = np.max(2 * hits / (np.arange(1, len(hits) + 1) + wanted), initial=0)
     return max(0.47 * float(best_f1), 0.3)

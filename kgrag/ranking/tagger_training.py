@@ -39,11 +39,11 @@ def lessons_from(nodes: Nodes, lexicon: Lexicon, sample: Sample, readings: Seque
     """Find each listing's values in its title, the longest first, and each one once."""
     spans = []
     for listing, reading in enumerate(readings):
-        own = set(row(sample.nodes, listing)[0].tolist())
+        held = set(row(sample.nodes, listing)[0].tolist())
         found = [
             (start, stop, int(nodes.aspects[node]), node)
             for start, stop, form in reading.matches
-            for node in own.intersection(row(lexicon.senses, form)[0].tolist())
+            for node in held.intersection(row(lexicon.senses, form)[0].tolist())
         ]
         words = reading.tokens.words
         for number, (aspect, spelling) in enumerate(sample.rare[listing]):
@@ -67,13 +67,13 @@ def train_tagger(categories: Sequence[Lessons]) -> Tagger:
     """Maximise the likelihood of the spans, with features dropped at random."""
     aspects = [_tagged_aspects(lessons) for lessons in categories]
     keys = [
-        [lessons.nodes.aspect_keys[at] for at in own]
-        for lessons, own in zip(categories, aspects, strict=True)
+        [lessons.nodes.aspect_keys[at] for at in tagged_aspects]
+        for lessons, tagged_aspects in zip(categories, aspects, strict=True)
     ]
-    labels = sorted({key for own in keys for key in own})
+    labels = sorted({key for group in keys for key in group})
     tagged = {
-        c.nodes.category_key: [labels.index(key) for key in own]
-        for c, own in zip(categories, keys, strict=True)
+        c.nodes.category_key: [labels.index(key) for key in group]
+        for c, group in zip(categories, keys, strict=True)
     }
     hashes = [features_of(c.titles, c.nodes.category_key, len(categories) > 1).ravel() for c in categories]
     features = np.unique(np.concatenate(hashes))
@@ -83,7 +83,9 @@ def train_tagger(categories: Sequence[Lessons]) -> Tagger:
     )
 
     problems = [
-        _Problem(tagger, lessons, own) for lessons, own in zip(categories, aspects, strict=True) if own
+        _Problem(tagger, lessons, tagged_aspects)
+        for lessons, tagged_aspects in zip(categories, aspects, strict=True)
+        if tagged_aspects
     ]
     if not problems:
         return tagger
@@ -143,8 +145,8 @@ class _Problem:
         self._lengths = tally(lattice.stop - lattice.start - 1, spans, (LONGEST_SPAN, len(spans)))
         true = [
             (offset + start, offset + stop, aspects.index(aspect))
-            for offset, own in zip(lattice.offsets, lessons.spans, strict=False)
-            for start, stop, aspect in own
+            for offset, title_spans in zip(lattice.offsets, lessons.spans, strict=False)
+            for start, stop, aspect in title_spans
             if aspect in aspects
         ]
         start, stop, label = np.array(true).T
@@ -161,8 +163,8 @@ class _Problem:
 
     def bind(self, numbered: Sparse) -> None:
         """Learn which of all the parameters are this category's."""
-        own = numbered[self._features][:, self._columns].tocoo()
-        self._places, self.parameters = own.row * len(self._columns) + own.col, own.data - 1
+        entries = numbered[self._features][:, self._columns].tocoo()
+        self._places, self.parameters = entries.row * len(self._columns) + entries.col, entries.data - 1
 
     def gradient(self, weights: Floats, length_scores: Floats) -> tuple[Floats, Floats]:
         local = np.zeros((len(self._features), len(self._columns)), np.float32)

@@ -66,9 +66,9 @@ def nearest(similarities: Floats, count: int) -> tuple[Ints, Floats]:
     """Text by rank: the most similar listings, and their cosines, padded with zeros."""
     listings = np.zeros((len(similarities), count), np.intp)
     cosines = np.zeros(listings.shape, np.float32)
-    for text, own in enumerate(similarities):
-        best = top(own, count)
-        listings[text, : len(best)], cosines[text, : len(best)] = best, own[best]
+    for text, scores in enumerate(similarities):
+        best = top(scores, count)
+        listings[text, : len(best)], cosines[text, : len(best)] = best, scores[best]
     return listings, cosines
 
 

@@ -41,24 +41,30 @@ def train(courses: Sequence[Course], only_tagged: Sequence[Course], seed: int) -
     def tagger_from(chosen: list[Bools], more: Sequence[Course]) -> Tagger:
         most = min(ceil(MOST_TAGGED / len(courses)), MOST_TAGGED_A_CATEGORY)
         parts = [
-            c.part(random.permutation(np.flatnonzero(own))[:most])
-            for c, own in zip(courses, chosen, strict=True)
+            c.part(random.permutation(np.flatnonzero(is_chosen))[:most])
+            for c, is_chosen in zip(courses, chosen, strict=True)
         ]
         return train_tagger([lessons_from(p.nodes, p.lexicon, p.sample, p.readings) for p in (*parts, *more)])
 
     # With listings to spare, one tagger is trained on those that the ranker never sees.
     spare = ranked_folds < FOLDS
-    tagger = tagger_from([own >= (ranked_folds if spare else 0) for own in folds], only_tagged)
+    tagger = tagger_from(
+        [fold_of_each >= (ranked_folds if spare else 0) for fold_of_each in folds], only_tagged
+    )
     if len({title for course in courses for title in course.sample.titles}) < FEWEST_RANKED:
         return tagger, Ranker()
     marked: list[Marked] = []
     for fold in range(ranked_folds):
-        blind = tagger if spare else tagger_from([own != fold for own in folds], only_tagged[:1])
-        for course, own in zip(courses, folds, strict=True):
-            asked = random.permutation(np.flatnonzero(own == fold))
-            asked = asked[: ceil(len(own) * MOST_RANKED / (listings * ranked_folds))]
-            if len(asked) and (own != fold).any() and len(course.nodes):
-                evidence = course.part(np.flatnonzero(own != fold)).evidence()
+        blind = (
+            tagger
+            if spare
+            else tagger_from([fold_of_each != fold for fold_of_each in folds], only_tagged[:1])
+        )
+        for course, its_folds in zip(courses, folds, strict=True):
+            asked = random.permutation(np.flatnonzero(its_folds == fold))
+            asked = asked[: ceil(len(its_folds) * MOST_RANKED / (listings * ranked_folds))]
+            if len(asked) and (its_folds != fold).any() and len(course.nodes):
+                evidence = course.part(np.flatnonzero(its_folds != fold)).evidence()
                 marked += _examine(evidence, blind, course.part(asked), random)
     return tagger, fit_ranker(marked, seed)
 

@@ -53,10 +53,12 @@ def measure_labels(evidence: Evidence, clues: Clues, candidates: Candidates) -> 
     """How much of a value's label is in the text, as "W530" is of "DSC-W530"."""
     batch, size = clues.batch, len(candidates)
     label_words, counts = evidence.lexicon.label_words, evidence.statistics
-    own = (batch.words >= 0) & ~batch.foreign
+    is_usable = (batch.words >= 0) & ~batch.foreign
     owner, position = expand(label_words.indptr, candidates.node)
     owner, word = owner[candidates.is_node[owner]], label_words.indices[position[candidates.is_node[owner]]]
-    found = np.isin(candidates.text[owner] << 32 | word, batch.word_texts[own] << 32 | batch.words[own])
+    found = np.isin(
+        candidates.text[owner] << 32 | word, batch.word_texts[is_usable] << 32 | batch.words[is_usable]
+    )
     words, is_number = np.bincount(owner, minlength=size), evidence.is_number[word]
     listings = counts.node_counts[candidates.node] * candidates.is_node
     return {

@@ -78,7 +78,7 @@ def serve(graph: Graph, serving: Serving | None = None, ready: Callable[[str], N
 def graph_app(graph: Graph, serving: Serving) -> FastAPI:
     """The whole server, as an ASGI application."""
     current = _Current(graph)
-    app = endpoint_app(lambda: ((own := current()).source, own.triples), serving)
+    app = endpoint_app(lambda: ((newest := current()).source, newest.triples), serving)
     app.include_router(api_routes(current))
     app.mount("/page", StaticFiles(directory=PAGE))
 
@@ -124,5 +124,5 @@ async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return as_json({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, RequestValidationError):
-        error = InputError(" ".join(f"{own['loc'][-1]}: {own['msg']}." for own in error.errors()))
+        error = InputError(" ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors()))
     return refused(error)

@@ -72,7 +72,7 @@ def api_routes(current: Callable[[], Graph]) -> APIRouter:
         graph, row = current().without_model, {"query": text, "category": category}
         shown = ("show_prompt", True)
         tasks = {"context": (), "extract": (shown,), "title": (shown, ("count", 3)), "rewrite": (shown,)}
-        answers = await asyncio.gather(*(quick.answers(Job(graph, *own), [row]) for own in tasks.items()))
+        answers = await asyncio.gather(*(quick.answers(Job(graph, *job), [row]) for job in tasks.items()))
         return as_json({task: answer.to_dict() for task, (answer,) in zip(tasks, answers, strict=True)})
 
     @routes.get("/browse", response_model=Page)

@@ -24,7 +24,7 @@ def examples() -> list[Example]:
 
 
 def example(name: str) -> Example:
-    by_name = {own.name: own for own in examples()}
+    by_name = {shipped.name: shipped for shipped in examples()}
     if name not in by_name:
         raise unknown_name("kgrag", "example query", name, by_name)
     return by_name[name]

@@ -37,7 +37,7 @@ MEDIA_TYPES = {
     "ntriples": "application/n-triples",
     "jsonld": "application/ld+json",
 }
-FORMAT_IRIS = sorted({own.iri for own in (*_TABLES.values(), *_GRAPHS.values())})
+FORMAT_IRIS = sorted({format.iri for format in (*_TABLES.values(), *_GRAPHS.values())})
 
 
 class NotAcceptable(InputError):

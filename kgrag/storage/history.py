@@ -38,17 +38,19 @@ def versions(graph: StrPath) -> list[VersionInfo]:
     refuse_newer_format(root)
     for number in version_numbers(root):
         try:
-            own = Version(root, number).manifest
+            manifest = Version(root, number).manifest
         except GraphError as error:
             found.append(VersionInfo(version=number, is_current=number == current, action=str(error)))
             continue
-        listings, nodes = (sum(getattr(c, name) for c in own.categories) for name in ("listings", "nodes"))
-        action = " ".join([own.action, *own.sources])
+        listings, nodes = (
+            sum(getattr(c, name) for c in manifest.categories) for name in ("listings", "nodes")
+        )
+        action = " ".join([manifest.action, *manifest.sources])
         found.append(
             VersionInfo(
                 version=number,
                 is_current=number == current,
-                built=own.built,
+                built=manifest.built,
                 action=action,
                 listings=listings,
                 nodes=nodes,

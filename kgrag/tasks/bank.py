@@ -83,8 +83,8 @@ class TitleBank:
         numbers: dict[Piece, int] = {}
         lent = {}
         for reading, links in zip(distinct, linker.link_all(distinct), strict=True):
-            own = lender.lend(reading.tokens, links)
-            lent[reading.tokens.text] = [numbers.setdefault(piece, len(numbers)) for piece in own]
+            borrowed = lender.lend(reading.tokens, links)
+            lent[reading.tokens.text] = [numbers.setdefault(piece, len(numbers)) for piece in borrowed]
         titles = [lent[reading.tokens.text] for reading in readings]
         return cls(
             texts=[piece.text for piece in numbers],
@@ -96,8 +96,8 @@ class TitleBank:
     def title(self, listing: int) -> list[Piece]:
         """Callers share the list, and must not change it."""
         if (title := self._titles.get(listing)) is None:
-            own = self.pieces[self.offsets[listing] : self.offsets[listing + 1]].tolist()
-            title = self._titles[listing] = [self._made.get(at) or self._make(at) for at in own]
+            positions = self.pieces[self.offsets[listing] : self.offsets[listing + 1]].tolist()
+            title = self._titles[listing] = [self._made.get(at) or self._make(at) for at in positions]
         return title
 
     def _make(self, at: int) -> Piece:

@@ -37,15 +37,15 @@ class Consensus:
         words: dict[str, float] = defaultdict(float)
         runs: dict[str, float] = defaultdict(float)
         self._titles = []
-        for own, weight in merged.items():
-            distinct, inner, edges = _parts(own)
+        for wording, weight in merged.items():
+            distinct, inner, edges = _parts(wording)
             for word in distinct:
                 words[word] += weight
             for run in inner + edges:
                 runs[run] += weight
             self._titles.append((distinct, len(distinct), weight))
         self.words, self._runs = words, runs
-        self._length = sum(len(own) * weight for own, weight in merged.items())
+        self._length = sum(len(wording) * weight for wording, weight in merged.items())
         self._query_pairs = {pair for pair in pairwise(words_of(query)) if " ".join(pair) in runs}
         self._one_vote = weights[0] / total
         self._worths: dict[Piece, float] = {}
@@ -70,9 +70,12 @@ class Consensus:
     def agreement(self, pieces: Sequence[Piece]) -> float:
         """The words and the runs that a draft can expect to share with the seller's own title."""
         words = words_of(pieces)
-        own, inner, _ = _parts(words)
+        distinct, inner, _ = _parts(words)
         overlap = sum(
-            [weight * (n := len(own & other)) / (len(own) + size - n) for other, size, weight in self._titles]
+            [
+                weight * (n := len(distinct & other)) / (len(distinct) + size - n)
+                for other, size, weight in self._titles
+            ]
         )
         runs = sum([self._runs.get(run, 0) for run in inner]) / (3 * max(self._length, len(words)))
         chatter = sum(

@@ -64,22 +64,22 @@ class Extractor:
         is_listed, is_shown = listed[order].tolist(), (listed | sure)[order].tolist()
         writer = FactWriter(self.evidence, clues, candidates.new_labels)
         bounds = np.searchsorted(candidates.text[order], np.arange(len(subjects) + 1)).tolist()
-        for subject, own in zip(subjects, map(range, bounds, bounds[1:]), strict=True):
-            kept = self._compatible(rows, [at for at in own if is_shown[at]])
+        for subject, places in zip(subjects, map(range, bounds, bounds[1:]), strict=True):
+            kept = self._compatible(rows, [at for at in places if is_shown[at]])
             yield _answer(
                 subject,
                 nodes,
                 listed=[writer.fact(rows[at]) for at in kept if is_listed[at]],
                 unlisted=[writer.fact(rows[at]) for at in kept if not is_listed[at]],
-                runners_up=[writer.fact(rows[at]) for at in own if at not in kept],
+                runners_up=[writer.fact(rows[at]) for at in places if at not in kept],
             )
 
     def _vouched(self, clues: Clues, table: Table) -> Bools:
         """The candidates that the text calls by a name that a curator gave them."""
         mentions = clues.mentions
         at, found = table.candidates.find(mentions.text, mentions.node)
-        own = found & self.evidence.vouched[mentions.sense] & (mentions.place == Place.ALONE)
-        return np.bincount(at[own], minlength=len(table.candidates)) > 0
+        is_vouched = found & self.evidence.vouched[mentions.sense] & (mentions.place == Place.ALONE)
+        return np.bincount(at[is_vouched], minlength=len(table.candidates)) > 0
 
     def _chances(
         self, subjects: Sequence[Subject], clues: Clues, table: Table, vouched: Bools

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kgrag.answers import Fact, Support
 from kgrag.arrays import Bools, Floats, Ints
+from kgrag.ontology.iris import name_key
 from kgrag.ranking.clues import Clues
 from kgrag.ranking.evidence import Evidence
 from kgrag.ranking.features import Table
@@ -44,11 +45,11 @@ class _Count(NamedTuple):
 def candidates_at(
     rows: Ints, table: Table, confidence: Floats, is_close: Bools, vouched: Bools
 ) -> list[Candidate]:
-    own = table.candidates
+    candidates = table.candidates
     columns = (
-        own.text,
-        own.value,
-        own.aspect,
+        candidates.text,
+        candidates.value,
+        candidates.aspect,
         table.start,
         table.stop,
         table.anchor,
@@ -74,32 +75,37 @@ class FactWriter:
         for text, node in zip(clues.anchors.text.tolist(), clues.anchors.node.tolist(), strict=True):
             self._anchors[text].append(node)
 
-    def fact(self, own: Candidate) -> Fact:
-        nodes, span, support = self._nodes, None, None
-        node = own.value if own.value < len(nodes) else None
-        label = self._new_labels[own.value - len(nodes)] if node is None else nodes.labels[node]
-        if own.start < 0:
-            support = self._worded(self._support(own), own.aspect)
+    def fact(self, candidate: Candidate) -> Fact:
+        nodes, span, support, is_curated = self._nodes, None, None, False
+        node = candidate.value if candidate.value < len(nodes) else None
+        label = self._new_labels[candidate.value - len(nodes)] if node is None else nodes.labels[node]
+        if candidate.start < 0:
+            support = self._worded(self._support(candidate), candidate.aspect)
             evidence = f"in {support.listings} of {support.of} {support.among}"
         else:
-            tokens, offset = self._clues.batch.readings[own.text].tokens, self._offsets[own.text]
-            span = tokens.span(own.start - offset, own.stop - offset)
+            tokens, offset = self._clues.batch.readings[candidate.text].tokens, self._offsets[candidate.text]
+            span = tokens.span(candidate.start - offset, candidate.stop - offset)
             typed = tokens.text[span[0] : span[1]]
-            label = typed if node is not None and self._keeps_unit(own.aspect, typed, node) else label
-            remark = ", new to the graph" if node is None else ", a curated name" if own.is_vouched else ""
+            label = typed if node is not None and self._keeps_unit(candidate.aspect, typed, node) else label
+            is_curated = candidate.is_vouched or (node is not None and self._was_merged(typed, node))
+            remark = ", new to the graph" if node is None else ", a curated name" if is_curated else ""
             evidence = f'"{typed}" in the title{remark}'
         return Fact(
-            aspect=nodes.aspect_labels[own.aspect],
+            aspect=nodes.aspect_labels[candidate.aspect],
             value=label,
             source="stated" if span else "inferred",
-            confidence=round(own.confidence, 3),
+            confidence=round(candidate.confidence, 3),
             evidence=evidence,
             span=span,
             support=support,
-            curated=own.is_vouched or None,
+            curated=is_curated or None,
             node=node,
-            is_close_call=own.is_close_call,
+            is_close_call=candidate.is_close_call,
         )
+
+    def _was_merged(self, typed: str, node: int) -> bool:
+        merged, name = self._nodes.edits.merged, self._nodes.name(node)
+        return bool(merged) and merged.get((*name[:-1], name_key(typed))) == name
 
     def _keeps_unit(self, aspect: int, typed: str, node: int) -> bool:
         """Where sellers copy an aspect from the title, "3 Ounce" does not become "3 oz"."""
@@ -111,33 +117,33 @@ class FactWriter:
         )
         return bool(is_free_text and self._nodes.find(aspect, typed) == node)
 
-    def _support(self, own: Candidate) -> _Count:
+    def _support(self, candidate: Candidate) -> _Count:
         """The listings of the node that speaks most for the value, or better ones if they say too little."""
-        best = self._count(own, () if own.anchor < 0 else (own.anchor,))
-        if own.anchor >= 0 and best.strength < CONVINCING * own.confidence:
-            best = max([best, *self._narrowed(own)], key=lambda count: count.strength)
-        if own.anchor < 0 or best.strength < own.confidence / 2:
-            best = max(best, self._among_similar(own), key=lambda count: count.strength)
+        best = self._count(candidate, () if candidate.anchor < 0 else (candidate.anchor,))
+        if candidate.anchor >= 0 and best.strength < CONVINCING * candidate.confidence:
+            best = max([best, *self._narrowed(candidate)], key=lambda count: count.strength)
+        if candidate.anchor < 0 or best.strength < candidate.confidence / 2:
+            best = max(best, self._among_similar(candidate), key=lambda count: count.strength)
         return best
 
-    def _narrowed(self, own: Candidate) -> Iterator[_Count]:
+    def _narrowed(self, candidate: Candidate) -> Iterator[_Count]:
         """The anchor's listings that also have one more of the text's nodes."""
-        for other in self._anchors[own.text]:
-            if other != own.anchor and self._nodes.aspects[other] != own.aspect:
-                yield self._count(own, (own.anchor, other))
+        for other in self._anchors[candidate.text]:
+            if other != candidate.anchor and self._nodes.aspects[other] != candidate.aspect:
+                yield self._count(candidate, (candidate.anchor, other))
 
-    def _count(self, own: Candidate, anchors: tuple[int, ...]) -> _Count:
+    def _count(self, candidate: Candidate, anchors: tuple[int, ...]) -> _Count:
         sets = self._evidence.sets
         among = sets.every
         for anchor in anchors:
             among &= sets.having(anchor)
-        having, giving = among & sets.having(own.value), among & sets.giving(own.aspect)
+        having, giving = among & sets.having(candidate.value), among & sets.giving(candidate.aspect)
         return _Count(having.bit_count(), giving.bit_count(), among.bit_count(), anchors)
 
-    def _among_similar(self, own: Candidate) -> _Count:
+    def _among_similar(self, candidate: Candidate) -> _Count:
         sets, clues = self._evidence.sets, self._clues
-        having, giving = sets.having(own.value), sets.giving(own.aspect)
-        similar = clues.neighbours[own.text][clues.cosines[own.text] > 0].tolist()
+        having, giving = sets.having(candidate.value), sets.giving(candidate.aspect)
+        similar = clues.neighbours[candidate.text][clues.cosines[candidate.text] > 0].tolist()
         has = [having >> listing & 1 for listing in similar if giving >> listing & 1]
         counts = (_Count(sum(has[:depth]), len(has[:depth]), 0, None) for depth in SIMILAR_LISTINGS)
         return max(counts, key=lambda count: count.strength)

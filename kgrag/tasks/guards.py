@@ -80,12 +80,12 @@ class Guards:
         inferred = np.flatnonzero(self._is_name & ~self._stated)
         bounds = np.searchsorted(anchors.text, np.arange(len(self._subjects) + 1))
         owner, at = expand(bounds, candidates.text[inferred])
-        anchor, own = anchors.node[at], inferred[owner]
+        anchor, inferred_row = anchors.node[at], inferred[owner]
         is_telling = self._name_anchors[at] & (anchors.trust[at] >= 0.8)
-        is_telling &= self._evidence.nodes.aspects[anchor] != candidates.aspect[own]
-        is_telling &= cells(counts.given, anchor, candidates.aspect[own]) >= WELL_KNOWN
-        never = is_telling & (cells(counts.together, anchor, candidates.node[own]) == 0)
-        return np.asarray(highest(own, never, len(candidates)) > 0)
+        is_telling &= self._evidence.nodes.aspects[anchor] != candidates.aspect[inferred_row]
+        is_telling &= cells(counts.given, anchor, candidates.aspect[inferred_row]) >= WELL_KNOWN
+        never = is_telling & (cells(counts.together, anchor, candidates.node[inferred_row]) == 0)
+        return np.asarray(highest(inferred_row, never, len(candidates)) > 0)
 
     def _is_familiar(self) -> Bools:
         """For each text, whether it is about this kind of product at all. One known word is not enough."""

@@ -28,8 +28,11 @@ class Guesses:
         basis = precedents.listings[matching] if self._has_matches else precedents.listings
         held = evidence.sample.nodes
         self._values = Counter(held.indices[expand(held.indptr, basis)[1]].tolist())
-        own = [title for title, matches in zip(titles, matching, strict=True) if matches]
-        self._words, self._titles = Counter(word for title in own for word in set(words_of(title))), len(own)
+        matched = [title for title, matches in zip(titles, matching, strict=True) if matches]
+        self._words, self._titles = (
+            Counter(word for title in matched for word in set(words_of(title))),
+            len(matched),
+        )
 
     def is_settled(self, piece: Piece) -> bool:
         if self._brief.gave(piece) or not any(map(str.isalnum, piece.text)):

@@ -15,18 +15,18 @@ def overrule(nodes: Nodes, facts: list[Fact]) -> list[Fact]:
     inferred = sorted((fact for fact in facts if fact.source != "stated"), key=lambda fact: -fact.confidence)
 
     def take(fact: Fact) -> None:
-        if not any(_entails(nodes, own, fact) for own in standing) and not is_ruled_out(
+        if not any(_entails(nodes, other, fact) for other in standing) and not is_ruled_out(
             nodes, fact, standing
         ):
             standing.append(fact)
 
-    for implied in [own for fact in standing for own in _implied(nodes, fact)]:
+    for implied in [consequence for fact in standing for consequence in _implied(nodes, fact)]:
         take(implied)
     for fact in inferred:
         together = [fact, *_implied(nodes, fact)]
-        if not any(is_ruled_out(nodes, own, standing) for own in together):
-            for own in together:
-                take(own)
+        if not any(is_ruled_out(nodes, consequence, standing) for consequence in together):
+            for consequence in together:
+                take(consequence)
     return standing
 
 
@@ -36,8 +36,9 @@ def is_ruled_out(nodes: Nodes, fact: Fact, standing: Iterable[Fact]) -> bool:
         return False
     excluded, takes_one = nodes.rules.excluded(fact.node), nodes.single_valued[nodes.aspects[fact.node]]
     return any(
-        own.node in excluded or (takes_one and own.aspect == fact.aspect and not _entails(nodes, own, fact))
-        for own in standing
+        other.node in excluded
+        or (takes_one and other.aspect == fact.aspect and not _entails(nodes, other, fact))
+        for other in standing
     )
 
 

@@ -116,7 +116,7 @@ class Rewriter:
             return {}
         rules = self._nodes.rules
         broader = rules.broader(slot.node)
-        siblings = (node for own in broader[:1] for node in rules.narrower(own))
+        siblings = (node for parent in broader[:1] for node in rules.narrower(parent))
         return (
             dict.fromkeys(siblings, 1.0)
             | dict.fromkeys(broader, 2.0)

@@ -138,9 +138,9 @@ def _best_run(
             stop += 1
         if is_strange and (allow_digits or not any(map(str.isdigit, tokens.words[start:stop]))):
             runs.append((start, stop))
-    own = tags.aspect == aspect
+    is_of_aspect = tags.aspect == aspect
     return max(
         runs,
-        key=lambda run: tags.chance[own & (tags.start < run[1]) & (tags.stop > run[0])].sum(),
+        key=lambda run: tags.chance[is_of_aspect & (tags.start < run[1]) & (tags.stop > run[0])].sum(),
         default=None,
     )

@@ -50,7 +50,11 @@ class Subject:
         """As if the seller had also given what the curation implies, for aspects that are still open."""
         held = [*linked, *self.known_nodes]
         settled = {*nodes.aspects[held].tolist(), *(given.aspect for given in self.given)}
-        implied = {int(nodes.aspects[own]): own for node in held for own in nodes.rules.implied(node)}
+        implied = {
+            int(nodes.aspects[implication]): implication
+            for node in held
+            for implication in nodes.rules.implied(node)
+        }
         more = [
             Given(nodes.aspect_labels[aspect], nodes.labels[node], aspect, node)
             for aspect, node in implied.items()

@@ -21,8 +21,11 @@ class Switches:
     def adjust(self, prior: Floats, old: str, values: range) -> Floats:
         """The chance of each of an aspect's values: `prior` without a log, and the log's as that grows."""
         keys, nodes, counts = self._columns
-        own = (nodes >= values.start) & (nodes < values.stop)
-        for chosen, trust in ((own, TRUST_IN_STOCK), (own & (keys == old), TRUST_IN_ALL_SWITCHES)):
+        is_of_aspect = (nodes >= values.start) & (nodes < values.stop)
+        for chosen, trust in (
+            (is_of_aspect, TRUST_IN_STOCK),
+            (is_of_aspect & (keys == old), TRUST_IN_ALL_SWITCHES),
+        ):
             seen = np.bincount(nodes[chosen] - values.start, counts[chosen], len(values))
             prior = (seen + trust * prior) / (seen.sum() + trust)
         return prior

@@ -62,11 +62,11 @@ class Tailor:
             for at in starts
             if words[at : at + size] == wanted.words
             if all(
-                self._brief.gave(title[own]) or self._allows(title[own], is_exact)
-                for own in owners[at : at + size]
+                self._brief.gave(title[holder]) or self._allows(title[holder], is_exact)
+                for holder in owners[at : at + size]
             )
         ]
-        return min(found, key=lambda own: own[0] < after, default=[])
+        return min(found, key=lambda holders: holders[0] < after, default=[])
 
     def _may_hold(self, piece: Piece, is_exact: bool) -> bool:
         """Whether a piece of another title may hold of this item."""
@@ -92,7 +92,7 @@ class Tailor:
 
     def _extends_query(self, piece: Piece) -> bool:
         """As "Reverso Tribute" extends "Reverso"."""
-        return any(own.nodes and set(own.words) < set(piece.words) for own in self._brief.query_pieces)
+        return any(asked.nodes and set(asked.words) < set(piece.words) for asked in self._brief.query_pieces)
 
     def _replaces(self, wanted: Piece, piece: Piece) -> bool:
         """Whether they give one aspect, one holds the other, or they are alike as "D3100" and "D99" are."""

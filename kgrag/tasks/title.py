@@ -136,7 +136,7 @@ def _drafts(
             draft = _fitted(consensus.trim(altered, required, thrift), required, brief, consensus, limit)
             if words_of(draft) not in drafts:
                 drafts[words_of(draft)] = consensus.agreement(draft) + template.bonus, draft
-    return [draft for _, draft in sorted(drafts.values(), key=lambda own: -own[0])]
+    return [draft for _, draft in sorted(drafts.values(), key=lambda scored: -scored[0])]
 
 
 def _fitted(

@@ -7,10 +7,10 @@ from kgrag.ranking.evidence import Evidence
 from kgrag.tasks.extract import finished
 
 
-def widen(own: Extraction, wider: Extraction, evidence: Evidence) -> Extraction:
+def widen(answer: Extraction, wider: Extraction, evidence: Evidence) -> Extraction:
     """A stated value may be of any aspect, and an inferred one only of the category's own."""
     nodes = evidence.nodes
-    listed = [fact for fact in own.facts if own.lists(fact)]
+    listed = [fact for fact in answer.facts if answer.lists(fact)]
     for fact in (fact for fact in wider.facts if wider.lists(fact) and fact.node is not None):
         aspect = nodes.find_aspect(fact.aspect)
         may_infer = (
@@ -29,8 +29,8 @@ def widen(own: Extraction, wider: Extraction, evidence: Evidence) -> Extraction:
             ):
                 listed = [other for other in listed if other.source == "stated" or other is fact]
     filled = {fact.aspect for fact in listed}
-    unlisted = [fact for fact in own.facts if not own.lists(fact) and fact.aspect not in filled]
-    return finished(replace(own, note=None if listed else own.note), nodes, listed, unlisted)
+    unlisted = [fact for fact in answer.facts if not answer.lists(fact) and fact.aspect not in filled]
+    return finished(replace(answer, note=None if listed else answer.note), nodes, listed, unlisted)
 
 
 def _in_terms_of(fact: Fact, aspect: int | None, evidence: Evidence) -> Fact:

@@ -88,15 +88,15 @@ class Trainer:
             ]
             reply.append(self._tokenizer.eos_token_id)
             encoded.append(_Encoded(prompt_ids(self._tokenizer, example.prompt) + reply, len(reply)))
-        return [own for own in encoded if len(own.ids) <= self._window]
+        return [example for example in encoded if len(example.ids) <= self._window]
 
     def _schedule(self, encoded: list[_Encoded]) -> list[list[_Encoded]]:
         """Every epoch's batches. A batch holds examples of like length, so that little is padding."""
         chance, size, batches = random.Random(self._seed), self._tuning.batch_size, []
         for _ in range(self._tuning.epochs):
             ordered = sorted(encoded, key=lambda example: len(example.ids) * chance.uniform(1, 1.1))
-            own = [ordered[at : at + size] for at in range(0, len(ordered), size)]
-            batches += chance.sample(own, len(own))
+            groups = [ordered[at : at + size] for at in range(0, len(ordered), size)]
+            batches += chance.sample(groups, len(groups))
         return batches
 
     def _loss(self, batch: list[_Encoded], learn: bool) -> float:

@@ -42,9 +42,9 @@ class ExampleWriter:
             return self.for_testing(task, cases, context)
         examples = []
         for fold in range(FOLDS):
-            if own := [case for case in cases if self._fold(case.origin) == fold]:
+            if members := [case for case in cases if self._fold(case.origin) == fold]:
                 examples += self._write(
-                    task, own, context, self._graph_without(frozenset(case.origin for case in own))
+                    task, members, context, self._graph_without(frozenset(case.origin for case in members))
                 )
         return examples
 

@@ -60,6 +60,7 @@ def test_labels_link_in_any_language_and_say_that_they_are_curated(edited):
     assert edited.sparql('ASK { <phones/brand/samsung> skos:prefLabel "삼성"@ko ; kg:curated true }')[
         "boolean"
     ]
+    assert edited.extract("LG Velvet").facts[0].evidence == '"LG" in the title, a curated name'
     assert linked(edited, "LG") == linked(edited, "phone", known={"Brand": "lg"}) == [("Brand", "Motorola")]
 
 

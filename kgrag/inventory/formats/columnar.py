@@ -38,10 +38,13 @@ class ParquetFile:
             with pyarrow.parquet.ParquetWriter(output, schema) as writer:
                 for batch in file.iter_batches(BATCH):
                     records = [
-                        new for at, own in enumerate(batch.to_pylist(), done + 1) for new in patched(at, own)
+                        new
+                        for at, record in enumerate(batch.to_pylist(), done + 1)
+                        for new in patched(at, record)
                     ]
                     columns = [
-                        [_fitted(own.get(field.name), field.type) for own in records] for field in schema
+                        [_fitted(record.get(field.name), field.type) for record in records]
+                        for field in schema
                     ]
                     writer.write_table(pyarrow.table(columns, schema=schema))
                     done += len(batch)
@@ -66,7 +69,7 @@ class InMemory:
         if hasattr(table, "itertuples"):  # pandas lets a column mix types, which Arrow would refuse
             table = table.reset_index() if any(table.index.names) else table
             cells = table.astype(object).where(table.notna(), None).itertuples(index=False, name=None)
-            return _rows(self._source, (dict(zip(table.columns, own, strict=True)) for own in cells))
+            return _rows(self._source, (dict(zip(table.columns, values, strict=True)) for values in cells))
         return _rows(
             self._source, _records(pyarrow.RecordBatchReader.from_stream(table)) if is_table(table) else table
         )
@@ -80,7 +83,8 @@ def _records(batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
     for batch in batches:
         # As a double, a single's 6.1 would be 6.099999904632568.
         columns = [
-            own.cast(pyarrow.string()) if own.type == pyarrow.float32() else own for own in batch.columns
+            column.cast(pyarrow.string()) if column.type == pyarrow.float32() else column
+            for column in batch.columns
         ]
         for start in range(0, len(batch), BATCH):
             yield from pyarrow.record_batch(columns, batch.schema.names).slice(start, BATCH).to_pylist()
@@ -90,7 +94,8 @@ def _rows(source: str, records: Iterable[Any]) -> Iterator[Row | BadRow]:
     for number, record in enumerate(records, 1):
         if isinstance(record, Mapping):
             fields = [
-                (str(name), own.tolist() if hasattr(own, "tolist") else own) for name, own in record.items()
+                (str(name), value.tolist() if hasattr(value, "tolist") else value)
+                for name, value in record.items()
             ]
             yield Row(source, number, fields)
         else:
@@ -124,9 +129,9 @@ def _fitted(value: Any, kind: Any) -> Any:
     if isinstance(value, dict) and pyarrow.types.is_struct(kind):
         return {field.name: _fitted(value.get(field.name), field.type) for field in kind}
     if isinstance(value, dict) and pyarrow.types.is_map(kind):
-        return [(name, _fitted(own, kind.item_type)) for name, own in value.items()]
+        return [(name, _fitted(item, kind.item_type)) for name, item in value.items()]
     if hasattr(kind, "value_field") and value is not None:
-        return [_fitted(own, kind.value_type) for own in (value if isinstance(value, list) else [value])]
+        return [_fitted(item, kind.value_type) for item in (value if isinstance(value, list) else [value])]
     value = ", ".join(value) if isinstance(value, list) and not pyarrow.types.is_nested(kind) else value
     if isinstance(value, str) and pyarrow.types.is_primitive(kind):
         return pyarrow.scalar({"Yes": "true", "No": "false"}.get(value, value)).cast(kind).as_py()

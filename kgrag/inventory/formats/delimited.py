@@ -32,7 +32,7 @@ class Delimited:
             (at, mark, line.split(mark)) for at, line in enumerate(self._opening) for mark in DELIMITERS
         ]
         self._above, self._delimiter, cells = max(
-            splits, key=lambda own: (header_score(own[2], wanted), -own[0], len(own[2]))
+            splits, key=lambda split: (header_score(split[2], wanted), -split[0], len(split[2]))
         )
         if not header_score(cells, wanted):
             cause = undecodable("".join(self._opening))
@@ -47,7 +47,9 @@ class Delimited:
         self._header = [name.strip() for name in header]
 
     def rows(self) -> Iterator[Row | BadRow]:
-        return rows_below(self._source, self._header, (own[:2] for own in islice(self._records(), 1, None)))
+        return rows_below(
+            self._source, self._header, (record[:2] for record in islice(self._records(), 1, None))
+        )
 
     def write(self, output: Path, patch: Callable[[Row], Patch]) -> None:
         added, rows = new_columns(self.rows(), patch, self._header), self.rows()

@@ -56,7 +56,7 @@ class JsonFile:
                 records = _records(document)
                 rows = map(self._row, count(1), records)
                 records[:] = list(
-                    chain(*(patched(row) or [own] for row, own in zip(rows, records, strict=True)))
+                    chain(*(patched(row) or [record] for row, record in zip(rows, records, strict=True)))
                 )
                 is_single = _records(document) is not records and len(records) == 1
                 file.write(_dumped(records[0] if is_single else document) + "\n")
@@ -97,7 +97,9 @@ class JsonFile:
 def _records(document: Any) -> list[Any]:
     """The document's own list, so that changing it changes the document."""
     if isinstance(document, dict) and "title" not in document:
-        document = next((own for name in _WRAPPERS if isinstance(own := document.get(name), list)), document)
+        document = next(
+            (held for name in _WRAPPERS if isinstance(held := document.get(name), list)), document
+        )
     return document if isinstance(document, list) else [document]
 
 

@@ -41,11 +41,11 @@ class Feed:
     def _row(self, number: int, item: Any) -> Row | BadRow:
         if any(len(text) > LONGEST_CELL for text in item.itertext()):
             return BadRow(self._source, number, f"has a text of more than {LONGEST_CELL:,} characters")
-        return Row(self._source, number, [(_name(own), _value(own)) for own in item])
+        return Row(self._source, number, [(_name(child), _value(child)) for child in item])
 
 
 def _value(element: Any) -> Any:
-    return {_name(own): own.text for own in element} if len(element) else element.text
+    return {_name(child): child.text for child in element} if len(element) else element.text
 
 
 def _name(element: Any) -> str:

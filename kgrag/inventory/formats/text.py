@@ -44,14 +44,16 @@ def lines_of(path: Path, encoding: str | None) -> Iterator[str]:
 @contextmanager
 def written_like(path: Path, encoding: str | None, output: Path) -> Iterator[IO[str]]:
     """A new file with the encoding and the byte-order mark of `path`."""
-    own = encoding or ("utf-8-sig" if has_utf8_mark(path) else "utf-8")
+    chosen = encoding or ("utf-8-sig" if has_utf8_mark(path) else "utf-8")
     opener: Any = gzip.open if output.suffix.lower() == ".gz" else open
     try:
-        with opener(output, "wt", encoding=own, errors="surrogateescape", newline="") as text:
+        with opener(output, "wt", encoding=chosen, errors="surrogateescape", newline="") as text:
             yield text
     except UnicodeEncodeError as error:
         lacked = error.object[error.start : error.end]
-        raise InputError(f'An addition has "{lacked}", which {own} lacks. Save {path} as UTF-8.') from error
+        raise InputError(
+            f'An addition has "{lacked}", which {chosen} lacks. Save {path} as UTF-8.'
+        ) from error
 
 
 def has_utf8_mark(path: Path) -> bool:

@@ -71,7 +71,9 @@ class Workbook:
 
     def _header(self, sheet: Any) -> tuple[int, list[str]] | None:
         opening = enumerate(islice(_cells(sheet), HEADER_WITHIN_LINES), 1)
-        line, cells = max(opening, key=lambda own: header_score(own[1], self._wanted), default=(0, []))
+        line, cells = max(
+            opening, key=lambda numbered: header_score(numbered[1], self._wanted), default=(0, [])
+        )
         return (line, cells) if header_score(cells, self._wanted) else None
 
     @contextmanager

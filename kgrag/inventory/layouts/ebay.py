@@ -57,7 +57,7 @@ class EbayFile(Layout):
 
     def patch(self, row: Row, additions: Additions) -> Patch:
         """The category is eBay's to number, so it is left alone."""
-        return super().patch(row, {name: own for name, own in additions.items() if name != CATEGORY})
+        return super().patch(row, {name: values for name, values in additions.items() if name != CATEGORY})
 
     def new_column(self, aspect: str) -> str | None:
         return f"C:{aspect}"
@@ -85,13 +85,16 @@ class EbayBrowse(Layout):
 
     def parts(self, row: Row) -> Iterator[Part]:
         listing = self.listing(row)
-        group = next((own.get("itemGroupId") for own in objects_in(row.get("primaryitemgroup"))), None)
+        group = next((found.get("itemGroupId") for found in objects_in(row.get("primaryitemgroup"))), None)
         yield Part(replace(listing, id=str(group)), str(group)) if group else Part(listing)
 
     def category(self, row: Row) -> str:
         given = row.get(*self.categories)
-        named = next((own.get("categoryName") for own in objects_in(given)), given)
+        named = next((category.get("categoryName") for category in objects_in(given)), given)
         return str(named or "").rpartition("|")[2]
 
     def more_aspects(self, row: Row) -> Pairs:
-        return [(own.get("name", ""), own.get("value")) for own in objects_in(row.get("localizedaspects"))]
+        return [
+            (aspect.get("name", ""), aspect.get("value"))
+            for aspect in objects_in(row.get("localizedaspects"))
+        ]

@@ -34,8 +34,8 @@ class GoogleMerchant(Layout):
 
     @classmethod
     def recognises(cls, names: set[str]) -> bool:
-        own = {"google product category", "item group id", "identifier exists"}
-        return "id" in names and (not own.isdisjoint(names) or names >= {"link", "image link"})
+        signs = {"google product category", "item group id", "identifier exists"}
+        return "id" in names and (not signs.isdisjoint(names) or names >= {"link", "image link"})
 
     def parts(self, row: Row) -> Iterator[Part]:
         listing, group = self.listing(row), self.text(row, "item group id")

@@ -50,7 +50,9 @@ class Layout:
         self.titles, self.ids = named(columns.title, self.titles), named(columns.id, self.ids)
         self.categories = named(columns.category, self.categories)
         self._columns = columns
-        self._forced, self.ignored = (set(map(field_name, own)) for own in (columns.aspects, columns.ignore))
+        self._forced, self.ignored = (
+            set(map(field_name, names)) for names in (columns.aspects, columns.ignore)
+        )
         self.seen: dict[str, str | None] = {}
         """Every column so far, with the aspect that it gives."""
         self.named: dict[str, bool] = {}
@@ -111,12 +113,12 @@ class Layout:
         return Patch(cells)
 
     def column_for(self, row: Row, aspect: str) -> str | None:
-        own = (
+        named = (
             name
             for name, _ in row.fields
             if (given := self._aspect_in(name)) and key(aspect) in (key(given), key(name))
         )
-        return next(own, None) or self.new_column(aspect)
+        return next(named, None) or self.new_column(aspect)
 
     def new_column(self, aspect: str) -> str | None:
         return None
@@ -126,9 +128,12 @@ class Layout:
 
     def check_named_columns(self, source: str) -> None:
         """Call it once all is read. A misspelt option must not pass for an empty column."""
-        own, have = self._columns, set(map(field_name, [*self.seen, *self.named]))
-        for name in filter(None, (own.title, own.id, own.category, own.attribute, own.value, *own.aspects)):
-            if field_name(name) not in have and not own.are_hints:
+        options, have = self._columns, set(map(field_name, [*self.seen, *self.named]))
+        for name in filter(
+            None,
+            (options.title, options.id, options.category, options.attribute, options.value, *options.aspects),
+        ):
+            if field_name(name) not in have and not options.are_hints:
                 raise unknown_name(source, "column", name, self.seen)
 
     def plain_aspects(self, row: Row) -> Pairs:

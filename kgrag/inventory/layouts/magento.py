@@ -28,8 +28,8 @@ class Magento(Layout):
 
     @classmethod
     def recognises(cls, names: set[str]) -> bool:
-        own = {"attribute set code", "additional attributes", "configurable variations", "store view code"}
-        return "sku" in names and not own.isdisjoint(names)
+        signs = {"attribute set code", "additional attributes", "configurable variations", "store view code"}
+        return "sku" in names and not signs.isdisjoint(names)
 
     def parts(self, row: Row) -> Iterator[Part]:
         listing, sku = self.listing(row), self.text(row, "sku") or None
@@ -41,7 +41,7 @@ class Magento(Layout):
 
     def category(self, row: Row) -> str:
         """The last step of the deepest path. The first step is the shop's root."""
-        paths = [own.split("/") for own in self.text(row, self.categories[0]).split(",")]
+        paths = [path.split("/") for path in self.text(row, self.categories[0]).split(",")]
         deepest = max(paths, key=len)
         is_root = deepest[-1].strip().casefold() in ("", "default category")
         return self.text(row, *self.categories[1:]) if is_root else deepest[-1].strip()
@@ -49,12 +49,12 @@ class Magento(Layout):
     def more_aspects(self, row: Row) -> Pairs:
         variations = split(row.get("configurable variations"), "|")
         for name, value in (
-            own
+            pair
             for text in (self.text(row, "additional attributes"), *variations)
-            for own in _ATTRIBUTE.findall(text)
+            for pair in _ATTRIBUTE.findall(text)
         ):
             if not _SETTINGS.fullmatch(name) and self.takes(name):
-                yield name.replace("_", " ").capitalize(), [_unquoted(own) for own in value.split("|")]
+                yield name.replace("_", " ").capitalize(), [_unquoted(item) for item in value.split("|")]
 
 
 def _unquoted(value: str) -> str:

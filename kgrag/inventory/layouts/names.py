@@ -17,7 +17,7 @@ _WHOLE = r"""((product|item|short|long|full|main|additional)\s)?(descriptions?|d
     unnamed: index beschreibung descripción descrizione"""
 _NO_ASPECT = re.compile(
     r"\b({})\b|\b({})$|^({})\b|^({})$".format(
-        *("|".join(own.split()) for own in (_ANYWHERE, _LAST, _FIRST, _WHOLE))
+        *("|".join(names.split()) for names in (_ANYWHERE, _LAST, _FIRST, _WHOLE))
     )
 )
 _DECORATION = re.compile(r"\(.*\)|\[.*\]|[\d$€£?]+|\b(?:usd|eur|gbp)\b")

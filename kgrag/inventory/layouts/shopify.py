@@ -38,8 +38,8 @@ class Shopify(Layout):
 
     @classmethod
     def recognises(cls, names: set[str]) -> bool:
-        own = {"option1 name", "option1 value", "body (html)", "variant sku", "variant price", "vendor"}
-        return "url handle" in names or ("handle" in names and not own.isdisjoint(names))
+        signs = {"option1 name", "option1 value", "body (html)", "variant sku", "variant price", "vendor"}
+        return "url handle" in names or ("handle" in names and not signs.isdisjoint(names))
 
     def parts(self, row: Row) -> Iterator[Part]:
         listing = self.listing(row)
@@ -58,7 +58,9 @@ class Shopify(Layout):
             return split(cell, ",")
         if _METAFIELD.fullmatch(column):  # references, links and rich text are no values
             return [
-                own for own in re.split(r"[;\n]", str(cell)) if not re.match(r"\s*(gid:|https?:|[{<])", own)
+                item
+                for item in re.split(r"[;\n]", str(cell))
+                if not re.match(r"\s*(gid:|https?:|[{<])", item)
             ]
         return cell
 

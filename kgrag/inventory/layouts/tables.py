@@ -64,16 +64,16 @@ class Wide(Layout):
         return None if isinstance(cell, str) and _URL_OR_MARKUP.match(cell) else cell
 
     def patch(self, row: Row, additions: Additions) -> Patch:
-        own = {name: values for name, values in additions.items() if name != CATEGORY}
+        aspects = {name: values for name, values in additions.items() if name != CATEGORY}
         cells = {}
         if CATEGORY in additions and not self.category(row):
             cells[row.column(*self.categories) or "category"] = additions[CATEGORY][0]
         if not (column := _nested(row)):
-            return Patch(cells | super().patch(row, own).cells)
+            return Patch(cells | super().patch(row, aspects).cells)
         cell = dict(row.fields)[column]
         held = dict(parsed(cell, column) or {})
         names = {key(name): name for name in held}
-        new = {names.get(key(name), name): values for name, values in own.items()}
+        new = {names.get(key(name), name): values for name, values in aspects.items()}
         new = {name: values for name, values in new.items() if is_empty(held.get(name))}
         filled = json.dumps(held | new, ensure_ascii=False) if isinstance(cell, str) else held | new
         return Patch(cells | ({column: filled} if new else {}))
@@ -142,8 +142,10 @@ class Long(Wide):
 
     def patch(self, row: Row, additions: Additions) -> Patch:
         attribute, value = (row.column(field_name(name)) or name for name in (self._attribute, self._value))
-        own = (*self.titles, *self.ids, *self.categories)
-        shared: Mapping[str, Any] = {name: cell for name, cell in row.fields if field_name(name) in own}
+        identifying = (*self.titles, *self.ids, *self.categories)
+        shared: Mapping[str, Any] = {
+            name: cell for name, cell in row.fields if field_name(name) in identifying
+        }
         pairs = [(name, one) for name, values in additions.items() if name != CATEGORY for one in values]
         is_blank, cells = row.get(field_name(value)) is None, {}
         named = [pair for pair in pairs if key(pair[0]) == key(self.text(row, field_name(attribute)))]

@@ -21,8 +21,8 @@ class WooCommerce(Layout):
 
     @classmethod
     def recognises(cls, names: set[str]) -> bool:
-        own = {"attribute 1 name", "visibility in catalog", "is featured?"}
-        return "name" in names and (not own.isdisjoint(names) or names >= {"type", "regular price"})
+        signs = {"attribute 1 name", "visibility in catalog", "is featured?"}
+        return "name" in names and (not signs.isdisjoint(names) or names >= {"type", "regular price"})
 
     def parts(self, row: Row) -> Iterator[Part]:
         """A variation names its parent by SKU, or as id:44."""
@@ -37,7 +37,9 @@ class WooCommerce(Layout):
 
     def category(self, row: Row) -> str:
         """Of several, the deepest."""
-        paths = [own for own in _items(self.text(row, *self.categories)) if own.casefold() != "uncategorized"]
+        paths = [
+            path for path in _items(self.text(row, *self.categories)) if path.casefold() != "uncategorized"
+        ]
         return max(paths, key=lambda path: path.count(">"), default="").rpartition(">")[2].strip()
 
     def values_in(self, column: str, cell: Any) -> Any:
@@ -83,4 +85,4 @@ def _slots(row: Row) -> list[int]:
 
 
 def _items(cell: str) -> list[str]:
-    return [own.replace("\\,", ",").strip() for own in re.split(r"(?<!\\),", cell) if own.strip()]
+    return [item.replace("\\,", ",").strip() for item in re.split(r"(?<!\\),", cell) if item.strip()]

@@ -10,6 +10,8 @@ from rapidfuzz.fuzz import partial_ratio
 from kgrag.answering.category import Category
 from kgrag.answers import Extraction, Fact
 from kgrag.arrays import row
+from kgrag.enriching.breaches import breaches
+from kgrag.enriching.doubt import Doubt
 from kgrag.ranking.course import Course, fold_of
 from kgrag.ranking.evidence import Evidence
 from kgrag.tasks.extract import Extractor
@@ -24,14 +26,6 @@ UNHEARD_OF = 0.8
 """Scales the doubt of a value that no other listing has: it may be this seller's word for the right one."""
 
 
-@dataclass(frozen=True)
-class Doubt:
-    given: Given
-    expected: str
-    certainty: float
-    evidence: str
-
-
 class Doubter:
     """Judges the listings of one category, each by the four folds in five that do not hold its title."""
 
@@ -44,13 +38,13 @@ class Doubter:
         self._extractor = cache(self._blind_to)
 
     def doubts(self, subjects: Sequence[Subject]) -> list[list[Doubt]]:
-        found: list[list[Doubt]] = [list(self._against_curation(subject)) for subject in subjects]
+        found: list[list[Doubt]] = [list(breaches(subject.given, self._nodes)) for subject in subjects]
         folds = np.array([fold_of(subject.reading) for subject in subjects])
         for fold in np.unique(folds).tolist():
             if extractor := self._extractor(fold):
-                own = np.flatnonzero(folds == fold).tolist()
-                answers = extractor.extract([replace(subjects[at], given=[]) for at in own])
-                for at, answer in zip(own, answers, strict=True):
+                members = np.flatnonzero(folds == fold).tolist()
+                answers = extractor.extract([replace(subjects[at], given=[]) for at in members])
+                for at, answer in zip(members, answers, strict=True):
                     settled = {doubt.given for doubt in found[at]}
                     doubts = _against_listings(subjects[at], answer, extractor.evidence)
                     found[at] += [doubt for doubt in doubts if doubt.given not in settled]
@@ -60,40 +54,6 @@ class Doubter:
         others = np.flatnonzero(self._folds != fold)
         return replace(self._whole, evidence=self._course.part(others).evidence()) if len(others) else None
 
-    def _against_curation(self, subject: Subject) -> Iterator[Doubt]:
-        nodes, rules = self._nodes, self._nodes.rules
-        if not rules:
-            return
-        for given in subject.given:
-            if (
-                given.aspect is not None
-                and given.node is None
-                and nodes.edits.is_outside_list(nodes.name_of(given.name, given.value))
-            ):
-                yield Doubt(given, "", 1, "curated: it is not one of the aspect's allowed values")
-            for other in (own for own in subject.given if own.node is not None and given.node is not None):
-                assert given.node is not None and other.node is not None
-                rivals = [
-                    n
-                    for n in rules.implied(other.node)
-                    if nodes.aspects[n] == given.aspect and nodes.single_valued[given.aspect]
-                ]
-                if rivals and {
-                    given.node,
-                    *rules.broader(given.node),
-                    *rules.narrower(given.node),
-                }.isdisjoint(rivals):
-                    yield Doubt(
-                        given, nodes.labels[rivals[0]], 1, f"curated: {other.name} {other.value} implies it"
-                    )
-                elif given.node > other.node and given.node in rules.excluded(other.node):
-                    yield Doubt(given, "", 1, f"curated: it never goes with {other.name} {other.value}")
-        for aspect in rules.required.nonzero()[0].tolist():
-            if all(given.aspect != aspect for given in subject.given):
-                yield Doubt(
-                    Given(nodes.aspect_labels[aspect], "", aspect, None), "", 1, "curated: it is required"
-                )
-
 
 def _against_listings(subject: Subject, answer: Extraction, evidence: Evidence) -> Iterator[Doubt]:
     nodes, counts = evidence.nodes, evidence.statistics
@@ -101,20 +61,21 @@ def _against_listings(subject: Subject, answer: Extraction, evidence: Evidence) 
         aspect = given.aspect
         if aspect is None or not nodes.single_valued[aspect] or evidence.is_item[aspect]:
             continue
-        is_several = sum(own.aspect == aspect for own in subject.given) > 1
-        facts = [own for own in (*answer.facts, *answer.runners_up) if own.aspect == given.name]
-        is_supported = any(own.node == given.node and own.node is not None and own.span for own in facts)
+        is_several = sum(value.aspect == aspect for value in subject.given) > 1
+        facts = [fact for fact in (*answer.facts, *answer.runners_up) if fact.aspect == given.name]
+        is_supported = any(fact.node == given.node and fact.node is not None and fact.span for fact in facts)
         if is_several or is_supported or any(Phrases([given.value]).find(subject.reading.tokens)):
             continue
         witnesses = [_by_title(fact) for fact in facts[:1]]
         witnesses += _by_other_values(subject, given, aspect, evidence)
-        against = [own for own in witnesses if not _agrees(given, own, evidence)]
+        against = [witness for witness in witnesses if not _agrees(given, witness, evidence)]
         if against:
-            best = max(against, key=lambda own: own.chance)
+            best = max(against, key=lambda witness: witness.chance)
             seconded = max(
-                (own.chance for own in against if own.node == best.node and own is not best), default=0
+                (witness.chance for witness in against if witness.node == best.node and witness is not best),
+                default=0,
             )
-            opposed = max((own.chance for own in witnesses if own not in against), default=0)
+            opposed = max((witness.chance for witness in witnesses if witness not in against), default=0)
             certainty = (1 - (1 - best.chance) * (1 - seconded / 2)) * (1 - opposed)
             if given.node is None or not counts.node_counts[given.node]:
                 certainty *= UNHEARD_OF
