@@ -31,7 +31,7 @@ class Catalogue:
             for number, entry in enumerate(manifest.categories)
             for key in (entry.key, *entry.other_keys)
         }
-        self._open = lru_cache(OPEN_CATEGORIES)(partial(Category, version, manifest, templates=templates))
+        self.with_key = lru_cache(OPEN_CATEGORIES)(partial(Category, version, manifest, templates=templates))
 
     def category_for(self, request: Request) -> Category | None:
         """The category that the request names, or else the one that its words suggest, if any does."""
@@ -54,14 +54,14 @@ class Catalogue:
         raise unknown_name("The graph", "category", name, labels)
 
     def __getitem__(self, number: int) -> Category:
-        return self._open(self.manifest.categories[number].key)
+        return self.with_key(self.manifest.categories[number].key)
 
     def __iter__(self) -> Iterator[Category]:
-        return (self._open(entry.key) for entry in self.manifest.categories)
+        return (self.with_key(entry.key) for entry in self.manifest.categories)
 
     @property
     def whole_shop(self) -> Category | None:
-        return self._open(WHOLE_SHOP) if self.manifest.whole_shop else None
+        return self.with_key(WHOLE_SHOP) if self.manifest.whole_shop else None
 
     @cached_property
     def store(self) -> Store:

@@ -1,16 +1,19 @@
 """Lists the likely mistakes in a file's listings."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
-from functools import lru_cache
 from heapq import nlargest
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
 from kgrag import api
 from kgrag.answering.category import Category
 from kgrag.answers import Record
+from kgrag.enriching.doubt import Doubt
 from kgrag.enriching.doubter import Doubter
 from kgrag.errors import BadRow, InputError
 from kgrag.inventory.listings import DEFAULT_CATEGORY, Listing
@@ -19,9 +22,7 @@ from kgrag.progress import Observer
 from kgrag.settings import FINDINGS, LIKELY, SMALL_CATEGORY, Columns, StrPath, require_at_least
 from kgrag.tasks.request import Request
 
-CHUNK = 20_000
-"""Listings that are sorted by category at a time, since making a category's folds takes a while."""
-OPEN_CATEGORIES = 4
+CHUNK = 1_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,39 +59,53 @@ def audit(
     )
 
 
-def _findings(graph: api.Graph, rows: Iterator[Listing | BadRow], observer: Observer) -> Iterator[Finding]:
-    doubter, read = lru_cache(OPEN_CATEGORIES)(Doubter), 0
-    observer.begin("Auditing", None)
-    while chunk := list(islice(rows, CHUNK)):
-        groups = defaultdict(list)
-        for row in chunk:
-            try:
-                if isinstance(row, BadRow):
-                    observer.skip(row)
-                else:
-                    groups[_category(graph, row)].append(row)
-            except InputError as error:
-                observer.skip(BadRow(row.source, row.line, f"is not audited. {error}"))
-        for category, members in groups.items():
-            subjects = [
-                category.subject(Request(listing.title, known=listing.aspects)) for listing in members
-            ]
-            for listing, doubts in zip(members, doubter(category).doubts(subjects), strict=True):
-                for doubt in doubts:
-                    yield Finding(
-                        id=listing.id,
-                        title=listing.title,
-                        aspect=doubt.given.name,
-                        value=doubt.given.value,
-                        expected=doubt.expected,
-                        confidence=round(doubt.certainty, 4),
-                        evidence=doubt.evidence,
-                        row=listing.line,
-                    )
-            observer.advance("Auditing", len(members))
-            read += len(members)
-    if not read:
-        raise InputError("There are no listings that can be audited.")
+def _findings(graph: api.Graph, rows: Iterable[Listing | BadRow], observer: Observer) -> Iterator[Finding]:
+    """The listings are sorted by category on disk first, since making a category's folds takes a while."""
+    with closing(sqlite3.connect("")) as db:
+        db.execute("CREATE TABLE listings (category, listing)")
+        total = db.executemany("INSERT INTO listings VALUES (?, ?)", _placed(graph, rows, observer)).rowcount
+        if total < 1:
+            raise InputError("There are no listings that can be audited.")
+        observer.begin("Auditing", total)
+        for key, group in groupby(
+            db.execute("SELECT * FROM listings ORDER BY category, rowid"), itemgetter(0)
+        ):
+            category = graph.catalogue.with_key(key)
+            doubter, listings = Doubter(category), (Listing(**json.loads(saved)) for _, saved in group)
+            while chunk := list(islice(listings, CHUNK)):
+                subjects = [
+                    category.subject(Request(listing.title, known=listing.aspects)) for listing in chunk
+                ]
+                for listing, doubts in zip(chunk, doubter.doubts(subjects), strict=True):
+                    yield from (_finding(listing, doubt) for doubt in doubts)
+                observer.advance("Auditing", len(chunk))
+
+
+def _finding(listing: Listing, doubt: Doubt) -> Finding:
+    return Finding(
+        id=listing.id,
+        title=listing.title,
+        aspect=doubt.given.name,
+        value=doubt.given.value,
+        expected=doubt.expected,
+        confidence=round(doubt.certainty, 4),
+        evidence=doubt.evidence,
+        row=listing.line,
+    )
+
+
+def _placed(
+    graph: api.Graph, rows: Iterable[Listing | BadRow], observer: Observer
+) -> Iterator[tuple[str, str]]:
+    """Each listing as JSON, after the key of the category that judges it."""
+    for row in rows:
+        if isinstance(row, BadRow):
+            observer.skip(row)
+            continue
+        try:
+            yield _category(graph, row).nodes.category_key, json.dumps(vars(row))
+        except InputError as error:
+            observer.skip(BadRow(row.source, row.line, f"is not audited. {error}"))
 
 
 def _category(graph: api.Graph, listing: Listing) -> Category:

@@ -3,8 +3,9 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from kgrag.errors import GraphError
 from kgrag.ontology.iris import digest
 from kgrag.ontology.word_lists import Entries
 from kgrag.settings import Columns, Settings
@@ -98,7 +99,13 @@ class Manifest:
     @classmethod
     def read(cls, version: Path) -> Self:
         checksums.check(version, trusted=SKIPPED)
-        fields = json.loads((version / MANIFEST).read_bytes())
+        try:
+            return cls._of(json.loads((version / MANIFEST).read_bytes()))
+        except (ValueError, KeyError, TypeError) as error:
+            raise GraphError(f"{version / MANIFEST} is not of format {FORMAT}: {error!r}.") from error
+
+    @classmethod
+    def _of(cls, fields: dict[str, Any]) -> Self:
         fields["settings"] = Settings(**fields["settings"])
         fields["columns"] = Columns(**fields["columns"])
         fields["shelves"] = [Shelf(**shelf) for shelf in fields["shelves"]]
