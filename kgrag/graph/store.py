@@ -40,6 +40,7 @@ def load_store(
         store.flush()
     finally:
         del store  # the only way to close it
+    Store(path)  # opening it again empties its write-ahead log, which every reader would have to replay
     for log in path.glob("LOG*"):
         log.unlink()
     checksums.seal(path, inherited)
