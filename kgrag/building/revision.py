@@ -50,9 +50,8 @@ class Revision:
         """The files of arrivals for each shelf's folder. Several files are read side by side."""
         folder, observer = scratch_folder(self.root), self.crew.observer
         calls = [(source, number, folder, needs_ids) for number, source in enumerate(sources)]
-        if all(isinstance(source.content, Path) for source in sources) and (
-            len(sources) > 1 or self.crew.is_remote
-        ):
+        are_files = all(isinstance(source.content, Path) for source in sources)
+        if are_files and (len(sources) > 1 or self.crew.is_remote):
             outcomes = results(self.crew.start("Reading", read_source, calls))
         else:
             observer.begin("Reading", None)
@@ -71,14 +70,9 @@ class Revision:
         }
 
     def no_listings(self, sources: list[Source]) -> InputError:
-        cause = (
-            f"The first bad row is {self.first_skipped}."
-            if self.skipped
-            else "Only a header or nothing is there."
-        )
-        return InputError(
-            f"There are no listings in {', '.join(names_of(sources)) or 'what was given'}. {cause}"
-        )
+        given = ", ".join(names_of(sources)) or "what was given"
+        cause = f"The first bad row is {self.first_skipped}" if self.skipped else "Only a header is there"
+        return InputError(f"There are no listings in {given}. {cause}.")
 
     def shelve(
         self, arrivals: Mapping[str, list[Path]], before: Version | None, leaving: Mapping[str, Sequence[str]]

@@ -36,11 +36,9 @@ MOST_NAMED = 12
 def header_names(columns: Columns) -> list[str]:
     """A header has one of these."""
     named = [field_name(name) for name in (columns.title, columns.value) if name]
-    return (
-        named
-        if columns.title and not columns.are_hints
-        else [*TITLES, *VALUES, "handle", "url handle", *named]
-    )
+    if columns.title and not columns.are_hints:
+        return named
+    return [*TITLES, *VALUES, *Shopify.ids, *named]
 
 
 class ListingReader:
@@ -64,14 +62,11 @@ class ListingReader:
             return
         self.layout = layout = self.layout or self._layout_of(first)
         parts = self._parts(layout, chain([first], rows))
-        for found in (
-            grouped(parts) if layout.is_grouped else (p.listing if isinstance(p, Part) else p for p in parts)
-        ):
-            yield (
-                checked(replace(found, aspects=layout.whole(found.aspects)))
-                if isinstance(found, Listing)
-                else found
-            )
+        ungrouped = (part.listing if isinstance(part, Part) else part for part in parts)
+        for found in grouped(parts) if layout.is_grouped else ungrouped:
+            if isinstance(found, Listing):
+                found = checked(replace(found, aspects=layout.whole(found.aspects)))
+            yield found
         layout.check_named_columns(self.source)
 
     def peek(self) -> Layout:
@@ -115,12 +110,12 @@ class ListingReader:
             raise unknown_name("kgrag", "platform", columns.platform or "", ["table", *PLATFORMS])
         if isinstance(self.table, Feed):
             return GoogleMerchant(columns)
-        for name, platform in PLATFORMS.items():
-            if name == columns.platform or (
-                not columns.platform and "aspects" not in names and platform.recognises(names)
-            ):
+        if columns.platform in PLATFORMS:
+            return PLATFORMS[columns.platform](columns)
+        for platform in PLATFORMS.values():
+            if not columns.platform and "aspects" not in names and platform.recognises(names):
                 return platform(columns)
-        first = Row(first.source, first.line, first.fields + self._constants)
+        first = self._with_constants(first)
         pair = Long.columns_in(first, columns)
         return Long(columns, first, *pair) if pair else Wide(columns, first)
 
@@ -130,13 +125,12 @@ class ListingReader:
                 yield row
                 continue
             try:
-                yield from list(
-                    layout.parts(
-                        Row(row.source, row.line, row.fields + self._constants) if self._constants else row
-                    )
-                )
+                yield from list(layout.parts(self._with_constants(row)))
             except InputError as error:
                 yield BadRow(row.source, row.line, str(error))
+
+    def _with_constants(self, row: Row) -> Row:
+        return replace(row, fields=row.fields + self._constants) if self._constants else row
 
 
 def _some(names: list[str]) -> str:

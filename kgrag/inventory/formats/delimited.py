@@ -35,12 +35,9 @@ class Delimited:
             splits, key=lambda split: (header_score(split[2], wanted), -split[0], len(split[2]))
         )
         if not header_score(cells, wanted):
-            cause = undecodable("".join(self._opening))
-            raise (
-                InputError(f"{source} {cause}.")
-                if cause
-                else no_header(source, wanted, self._opening[0].strip())
-            )
+            if cause := undecodable("".join(self._opening)):
+                raise InputError(f"{source} {cause}.")
+            raise no_header(source, wanted, self._opening[0].strip())
         line, header, _ = next(self._records())
         if isinstance(header, str):
             raise InputError(f"{source}:{line}: the header {header}.")
@@ -86,9 +83,8 @@ class Delimited:
     def _as_typed(self, lines: list[str], cells: list[str] | str) -> list[str]:
         """With the spaces that reading skips, unless they stand before a quote."""
         spaced = next(csv.reader(lines, delimiter=self._delimiter))
-        return (
-            spaced if [cell.strip() for cell in spaced] == [cell.strip() for cell in cells] else list(cells)
-        )
+        is_alike = [cell.strip() for cell in spaced] == [cell.strip() for cell in cells]
+        return spaced if is_alike else list(cells)
 
     def _records(self) -> Iterator[_Lines]:
         """From the header on. Lines that an unclosed quote swallowed are read again."""
@@ -113,7 +109,7 @@ class Delimited:
             except csv.Error as error:
                 cells = f"is not valid CSV ({error}); look for a quote that is not closed or not doubled"
             tabs = tabs or taken[0].count("\t")
-            # Between tabs a quote may be plain text. It is where the line has all its cells without the next.
+            # Between tabs a quote is plain text if it is not valid, or if it would join two whole rows.
             is_plain = self._delimiter == "\t" and (
                 isinstance(cells, str)
                 or (len(taken) > 1 and min(taken[0].count("\t"), taken[1].count("\t")) >= tabs)

@@ -109,16 +109,14 @@ class Long(Wide):
     def columns_in(row: Row, columns: Columns) -> tuple[str, str] | None:
         if columns.are_hints and not row.column(field_name(columns.attribute or "")):
             columns = Columns()
-        attribute = columns.attribute or row.column(
-            *ATTRIBUTES, *["name"] * bool(row.column(*TITLES[:6]) and row.column(*IDS))
-        )
+        # "name" is the attribute's only where other columns give the product's title and id.
+        is_name_free = row.column(*TITLES[: TITLES.index("name")]) and row.column(*IDS)
+        attribute = columns.attribute or row.column(*ATTRIBUTES, *(["name"] if is_name_free else []))
         value = columns.value or row.column(*VALUES)
         overruled = set(map(field_name, (*columns.aspects, *columns.ignore)))
-        return (
-            (attribute, value)
-            if attribute and value and overruled.isdisjoint(map(field_name, (attribute, value)))
-            else None
-        )
+        if attribute and value and overruled.isdisjoint(map(field_name, (attribute, value))):
+            return attribute, value
+        return None
 
     def parts(self, row: Row) -> Iterator[Part]:
         listing, name = self.listing(row), self.text(row, field_name(self._attribute))
