@@ -28,17 +28,22 @@ def row(matrix: Sparse, index: int) -> tuple[Ints, Floats]:
     return matrix.indices[entries], matrix.data[entries]
 
 
-def top(scores: Floats, count: int) -> Ints:
+def top(scores: Floats | Ints, count: int) -> Ints:
     """Positions of the highest positive scores, best first. Ties go to the lower position."""
     if count <= 0:
         return np.empty(0, np.intp)
-    floor = np.partition(scores, -count)[-count] if count < len(scores) else 0
-    kept = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
-    return kept[np.argsort(-scores[kept], kind="stable")[:count]]
+    kept = (scores > 0).nonzero()[0]
+    if len(kept) > 2 * count:
+        kept = (scores >= np.partition(scores[kept], -count)[-count]).nonzero()[0]
+    return kept[(-scores[kept]).argsort(kind="stable")[:count]]
 
 
 def cells(matrix: Sparse, rows: Ints, columns: Ints, kind: type = np.float32) -> NDArray[Any]:
     """The entries at these rows and columns, pair by pair."""
+    if len(rows) > 2_000 and matrix.nnz > 20 * matrix.shape[0]:
+        # SciPy scans a long row for each entry, unless it is asked for a good part of the matrix.
+        used, rows = np.unique(rows, return_inverse=True)
+        matrix = matrix[used]
     return np.asarray(matrix[rows, columns] if len(rows) else [], kind)
 
 

@@ -65,6 +65,8 @@ class Rules:
     def excluded(self, node: int) -> set[int]:
         """What never goes with a node. That holds both ways, and of narrower values too."""
         sides = (self._forward["kg:excludes"], self._backward["kg:excludes"])
+        if not any(sides):
+            return set()
         others = [
             other for kind in (node, *self.broader(node)) for side in sides for other in side.get(kind, ())
         ]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import ceil
+from typing import NamedTuple
 
 import lightgbm
 import numpy as np
@@ -19,6 +20,7 @@ _TREES = {
     "lambda_l2": 20,
     "feature_fraction": 0.4,
     "max_bin": 63,
+    "bin_construct_sample_cnt": 50_000,
     "num_threads": 1,
     "deterministic": True,
     "force_col_wise": True,
@@ -43,41 +45,40 @@ class Marked:
     """The values that the scored texts have, whether or not they were candidates."""
 
 
+class _Rows(NamedTuple):
+    problem: Problem
+    truth: Bools
+    used: Bools
+    checks: Bools
+
+
 def fit_ranker(marked: list[Marked], seed: int) -> Ranker:
     if not any(len(part.right) for part in marked):
         return Ranker()
-    offsets = np.cumsum([0, *(len(part.given) for part in marked)])
-    slot = np.concatenate(
-        [part.slot_of_value + offset for part, offset in zip(marked, offsets, strict=False)]
-    )
-    right, given, checks = (
-        np.concatenate([getattr(part, name) for part in marked]) for name in ("right", "given", "checks")
-    )
-    values, slots = _joined([part.values for part in marked]), _joined([part.slots for part in marked])
-    value_trees = _boost(values, right, given[slot], checks[slot], seed)
-    ranker = Ranker(value_trees, _boost(slots, given, np.ones_like(given), checks, seed))
+    values = [_Rows(m.values, m.right, m.given[m.slot_of_value], m.checks[m.slot_of_value]) for m in marked]
+    slots = [_Rows(m.slots, m.given, np.ones_like(m.given), m.checks) for m in marked]
+    ranker = Ranker(_boost(values, seed), _boost(slots, seed))
     return replace(ranker, threshold=_best_threshold(ranker, marked[:: ceil(len(marked) / PARTS_SCORED)]))
 
 
-def _joined(problems: list[Problem]) -> Problem:
-    return Problem(np.vstack([p.features for p in problems]), np.concatenate([p.rule for p in problems]))
-
-
-def _boost(problem: Problem, truth: Bools, used: Bools, checks: Bools, seed: int) -> str:
+def _boost(parts: list[_Rows], seed: int) -> str:
     """Trees that correct the rule."""
 
-    def dataset(rows: Bools) -> lightgbm.Dataset:
-        return lightgbm.Dataset(
-            problem.features[rows], truth[rows].astype(np.float32), init_score=problem.rule[rows]
-        )
+    def dataset(checks: bool) -> tuple[lightgbm.Dataset, Bools]:
+        chosen = [(part, part.used & (part.checks == checks)) for part in parts]
+        features = [part.problem.features[rows] for part, rows in chosen]  # joined, they would be held twice
+        truth = np.concatenate([part.truth[rows] for part, rows in chosen])
+        rule = np.concatenate([part.problem.rule[rows] for part, rows in chosen])
+        return lightgbm.Dataset(features, truth.astype(np.float32), init_score=rule), truth
 
-    if not (used & checks).any() or len(np.unique(truth[used & ~checks])) < 2:
+    (taught, truth), (checked, checked_truth) = dataset(checks=False), dataset(checks=True)
+    if not len(checked_truth) or len(np.unique(truth)) < 2:
         return ""
     booster = lightgbm.train(
         {**_TREES, "seed": seed},
-        dataset(used & ~checks),
+        taught,
         ROUNDS,
-        valid_sets=[dataset(used & checks)],
+        valid_sets=[checked],
         callbacks=[lightgbm.early_stopping(15, verbose=False, min_delta=1e-4)],
     )
     return booster.model_to_string()

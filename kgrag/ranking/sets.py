@@ -11,9 +11,17 @@ KEPT = 4_096
 
 class ListingSets:
     def __init__(self, by_node: Sparse, by_aspect: Sparse) -> None:
-        self.every: int = (1 << by_node.shape[1]) - 1
+        self._every: int = (1 << by_node.shape[1]) - 1
         self.having = lru_cache(KEPT)(partial(_bits, by_node))
         self.giving = lru_cache(KEPT)(partial(_bits, by_aspect))
+        self.count = lru_cache(8 * KEPT)(self._count)
+
+    def _count(self, nodes: tuple[int, ...], aspect: int | None = None) -> int:
+        """The listings that have all these nodes, and that give the aspect."""
+        among = self._every if aspect is None else self.giving(aspect)
+        for node in nodes:
+            among &= self.having(node)
+        return among.bit_count()
 
 
 def _bits(matrix: Sparse, index: int) -> int:

@@ -1,6 +1,7 @@
 """How a title is typed: its capitals, punctuation and ending. It tells sellers apart, and so their habits."""
 
 import re
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -18,11 +19,13 @@ _RUNS = re.compile(r"(.)\1+")
 
 def style_vectors(titles: Sequence[str]) -> Sparse:
     """Title by hashed trait. Each row has length one."""
-    has = incidence(
-        [[crc32(trait.encode(errors="replace")) % BUCKETS for trait in _traits(title)] for title in titles],
-        BUCKETS,
-    )
+    has = incidence(list(map(_buckets, titles)), BUCKETS)
     return with_data(has, (np.diff(has.indptr)[rows_of(has)] ** -0.5).astype(np.float32))
+
+
+@lru_cache(maxsize=1 << 14)  # training meets each title once in every fold
+def _buckets(title: str) -> Sequence[int]:
+    return array("H", [crc32(trait.encode(errors="replace")) % BUCKETS for trait in _traits(title)])
 
 
 def _traits(title: str) -> list[str]:

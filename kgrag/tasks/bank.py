@@ -12,6 +12,7 @@ from kgrag.linking.linker import Link, Linker
 from kgrag.linking.reading import Reading
 from kgrag.ranking.evidence import Evidence
 from kgrag.tasks.pieces import Cutter, Piece
+from kgrag.tasks.wordings import Wording
 from kgrag.text.keys import key
 from kgrag.text.tokens import Tokens
 
@@ -93,11 +94,12 @@ class TitleBank:
             offsets=np.cumsum([0, *map(len, titles)]),
         )
 
-    def title(self, listing: int) -> list[Piece]:
-        """Callers share the list, and must not change it."""
+    def title(self, listing: int) -> Wording:
         if (title := self._titles.get(listing)) is None:
             positions = self.pieces[self.offsets[listing] : self.offsets[listing + 1]].tolist()
-            title = self._titles[listing] = [self._made.get(at) or self._make(at) for at in positions]
+            title = self._titles[listing] = Wording.of(
+                [self._made.get(at) or self._make(at) for at in positions]
+            )
         return title
 
     def _make(self, at: int) -> Piece:
@@ -108,5 +110,5 @@ class TitleBank:
         return {}
 
     @cached_property
-    def _titles(self) -> dict[int, list[Piece]]:
+    def _titles(self) -> dict[int, Wording]:
         return {}

@@ -33,7 +33,6 @@ class _Count(NamedTuple):
 
     having: int
     giving: int
-    listings: int
     anchors: tuple[int, ...] | None
     """None stands for the most similar listings."""
 
@@ -133,19 +132,15 @@ class FactWriter:
                 yield self._count(candidate, (candidate.anchor, other))
 
     def _count(self, candidate: Candidate, anchors: tuple[int, ...]) -> _Count:
-        sets = self._evidence.sets
-        among = sets.every
-        for anchor in anchors:
-            among &= sets.having(anchor)
-        having, giving = among & sets.having(candidate.value), among & sets.giving(candidate.aspect)
-        return _Count(having.bit_count(), giving.bit_count(), among.bit_count(), anchors)
+        count = self._evidence.sets.count
+        return _Count(count((*anchors, candidate.value)), count(anchors, candidate.aspect), anchors)
 
     def _among_similar(self, candidate: Candidate) -> _Count:
         sets, clues = self._evidence.sets, self._clues
         having, giving = sets.having(candidate.value), sets.giving(candidate.aspect)
         similar = clues.neighbours[candidate.text][clues.cosines[candidate.text] > 0].tolist()
         has = [having >> listing & 1 for listing in similar if giving >> listing & 1]
-        counts = (_Count(sum(has[:depth]), len(has[:depth]), 0, None) for depth in SIMILAR_LISTINGS)
+        counts = (_Count(sum(has[:depth]), len(has[:depth]), None) for depth in SIMILAR_LISTINGS)
         return max(counts, key=lambda count: count.strength)
 
     def _worded(self, count: _Count, aspect: int) -> Support:
@@ -160,6 +155,6 @@ class FactWriter:
             if named
             else "listings"
         )
-        if count.anchors is None or count.giving < count.listings:
+        if count.anchors is None or count.giving < self._evidence.sets.count(count.anchors):
             among += f" that give {nodes.aspect_labels[aspect]}"
         return Support(listings=count.having, of=count.giving, among=among)

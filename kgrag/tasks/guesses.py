@@ -1,13 +1,17 @@
 """Tells the details of a title that the input settles from those that are only the likeliest."""
 
 from collections import Counter
+from itertools import chain, compress
+
+import numpy as np
 
 from kgrag.answers import Draft, Guess
-from kgrag.arrays import expand
+from kgrag.arrays import expand, top
 from kgrag.ranking.evidence import Evidence
 from kgrag.tasks.brief import Brief
-from kgrag.tasks.pieces import Piece, words_of
+from kgrag.tasks.pieces import Piece
 from kgrag.tasks.precedents import Precedents
+from kgrag.tasks.wordings import Wording
 
 SETTLED = 0.95
 CUSTOMARY = 0.8
@@ -19,7 +23,7 @@ class Guesses:
     """A detail is settled if nearly all the listings that match the input have it, and at least two do."""
 
     def __init__(
-        self, evidence: Evidence, precedents: Precedents, titles: list[list[Piece]], brief: Brief
+        self, evidence: Evidence, precedents: Precedents, titles: list[Wording], brief: Brief
     ) -> None:
         self._nodes, self._brief = evidence.nodes, brief
         self._excluded = set[int]().union(*map(evidence.nodes.rules.excluded, brief.nodes))
@@ -27,12 +31,9 @@ class Guesses:
         self._has_matches = bool(matching.any())
         basis = precedents.listings[matching] if self._has_matches else precedents.listings
         held = evidence.sample.nodes
-        self._values = Counter(held.indices[expand(held.indptr, basis)[1]].tolist())
-        matched = [title for title, matches in zip(titles, matching, strict=True) if matches]
-        self._words, self._titles = (
-            Counter(word for title in matched for word in set(words_of(title))),
-            len(matched),
-        )
+        self._values = np.bincount(held.indices[expand(held.indptr, basis)[1]], minlength=len(evidence.nodes))
+        self._titles = int(matching.sum())
+        self._words = Counter(chain.from_iterable(set(title.words) for title in compress(titles, matching)))
 
     def is_settled(self, piece: Piece) -> bool:
         if self._brief.gave(piece) or not any(map(str.isalnum, piece.text)):
@@ -62,14 +63,11 @@ class Guesses:
     def _is_unsure(self, node: int) -> bool:
         if node in self._brief.nodes:
             return False
-        given = self._values[node] + sum(self._values[rival] for rival in self._rivals(node))
-        return not self._has_matches or self._values[node] < max(2, SETTLED * given)
+        given = self._values[[node, *self._rivals(node)]].sum()
+        return not self._has_matches or bool(self._values[node] < max(2, SETTLED * given))
 
     def _rivals(self, node: int) -> list[int]:
+        """The aspect's other values among the listings, the commonest first."""
         values = self._nodes.values_of(int(self._nodes.aspects[node]))
-        rivals = [
-            other
-            for other in self._values
-            if other in values and other != node and other not in self._excluded
-        ]
-        return sorted(rivals, key=self._values.__getitem__, reverse=True)
+        held = top(self._values[values.start : values.stop], len(values)) + values.start
+        return [other for other in held.tolist() if other != node and other not in self._excluded]

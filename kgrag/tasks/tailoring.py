@@ -32,9 +32,8 @@ class Tailor:
                 required.update(title[at] for at in holder)
                 after = holder[-1]
                 continue
-            place = next(
-                (at for at, p in enumerate(title) if p not in required and self._replaces(wanted, p)), None
-            )
+            places = (at for at, p in enumerate(title) if p not in required and self._replaces(wanted, p))
+            place = next(places, None)
             after = self._place_for(wanted, title, after) if place is None else place
             title[after : after + (place is not None)] = [wanted]
             required.add(wanted)
@@ -52,20 +51,15 @@ class Tailor:
 
     def _holder(self, wanted: Piece, title: list[Piece], is_exact: bool, after: int) -> list[int]:
         """The pieces that already have these words, in a row."""
-        words, size = words_of(title), len(wanted.words)
+        words, size, found = words_of(title), len(wanted.words), []
         if wanted.words[0] not in words:
             return []
         owners = [at for at, piece in enumerate(title) for _ in piece.words]
-        starts = (at for at, word in enumerate(words) if word == wanted.words[0])
-        found = [
-            owners[at : at + size]
-            for at in starts
-            if words[at : at + size] == wanted.words
-            if all(
-                self._brief.gave(title[holder]) or self._allows(title[holder], is_exact)
-                for holder in owners[at : at + size]
-            )
-        ]
+        for at, word in enumerate(words):
+            if word == wanted.words[0] and words[at : at + size] == wanted.words:
+                holders = owners[at : at + size]
+                if all(self._brief.gave(title[n]) or self._allows(title[n], is_exact) for n in holders):
+                    found.append(holders)
         return min(found, key=lambda holders: holders[0] < after, default=[])
 
     def _may_hold(self, piece: Piece, is_exact: bool) -> bool:

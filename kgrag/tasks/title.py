@@ -20,6 +20,7 @@ from kgrag.tasks.precedents import Precedents, find_precedents
 from kgrag.tasks.slots import SlotFinder
 from kgrag.tasks.subject import Subject
 from kgrag.tasks.tailoring import Tailor
+from kgrag.tasks.wordings import Wording
 from kgrag.text.keys import key
 from kgrag.text.tokens import fold
 
@@ -71,7 +72,7 @@ class TitleWriter:
         absent = [] if precedents.complete.any() else self._finder.absent(subject.reading, links)
         brief = Brief.of(subject, self._cutter.cut(subject.reading.tokens, links, absent), absent, evidence)
         titles = [self._bank.title(listing) for listing in precedents.listings.tolist()]
-        consensus = Consensus(titles, precedents.weights.tolist(), brief.query_pieces)
+        consensus = Consensus(titles, precedents.weights, brief.query_pieces)
         guesses = Guesses(evidence, precedents, titles, brief)
 
         def admits(piece: Piece, is_exact: bool) -> bool:
@@ -94,12 +95,12 @@ class TitleWriter:
     def _proposed(self, proposal: Reading, consensus: Consensus) -> _Template:
         """A model's title, less the words that no like listing has."""
         pieces = self._lender.lend(proposal.tokens, self._linker.link(proposal))
-        attested = [piece for piece in pieces if all(word in consensus.words for word in piece.words)]
+        attested = [piece for piece in pieces if all(map(consensus.share, piece.words))]
         return _Template(attested, is_exact=False, bonus=MODEL_BONUS)
 
     def _is_usual(self, piece: Piece, is_exact: bool, consensus: Consensus) -> bool:
         """Whether a piece may be borrowed. In another product's title, a "Neo" may be part of its name."""
-        evidence, share = self._evidence, consensus.words[piece.words[0]]
+        evidence, share = self._evidence, consensus.share(piece.words[0])
         if piece.nodes:
             is_name = evidence.is_identity[evidence.nodes.aspects[list(piece.nodes)]].any()
             return is_exact or not is_name or share >= USUAL_NAME
@@ -115,14 +116,16 @@ class TitleWriter:
 
 
 def _templates(
-    titles: list[list[Piece]], precedents: Precedents, consensus: Consensus, most: int
+    titles: list[Wording], precedents: Precedents, consensus: Consensus, most: int
 ) -> list[_Template]:
     """The distinct titles with most that is worth keeping."""
     likely = np.flatnonzero(precedents.weights >= LEAST_WEIGHT * precedents.weights[0])
-    distinct = {tuple(titles[at]): bool(precedents.complete[at]) for at in likely[::-1]}
-    worth = {piece: max(consensus.worth(piece), 0) for piece in set[Piece]().union(*distinct)}
-    ranked = sorted(distinct, key=lambda title: -sum(map(worth.__getitem__, dict.fromkeys(title))))
-    return [_Template(list(title), distinct[title]) for title in ranked[:most]]
+    distinct: dict[tuple[Piece, ...], bool] = {}
+    for at in likely[np.argsort(-consensus.promise()[likely].round(9), kind="stable")].tolist():
+        distinct.setdefault(titles[at].pieces, bool(precedents.complete[at]))
+        if len(distinct) == most:
+            break
+    return [_Template(list(pieces), is_exact) for pieces, is_exact in distinct.items()]
 
 
 def _drafts(
@@ -134,9 +137,10 @@ def _drafts(
         altered, required = tailor.alter(template.pieces, template.is_exact)
         for thrift in THRIFTS:
             draft = _fitted(consensus.trim(altered, required, thrift), required, brief, consensus, limit)
-            if words_of(draft) not in drafts:
-                drafts[words_of(draft)] = consensus.agreement(draft) + template.bonus, draft
-    return [draft for _, draft in sorted(drafts.values(), key=lambda scored: -scored[0])]
+            drafts.setdefault(words_of(draft), (template.bonus, draft))
+    bonuses, distinct = zip(*drafts.values(), strict=True)
+    scores = consensus.agreement(list(map(Wording.of, distinct))) + bonuses
+    return [distinct[at] for at in np.argsort(-scores.round(9), kind="stable")]
 
 
 def _fitted(
