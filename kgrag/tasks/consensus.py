@@ -43,6 +43,9 @@ class Consensus:
     def share(self, word: str) -> float:
         return self._word_shares.get(hash(word), 0)
 
+    def may_end_with(self, piece: Piece) -> bool:
+        return hash((piece.words[-1], EDGE)) in self._pair_shares
+
     def promise(self) -> Floats:
         """For each of the titles, how much it has that is worth keeping."""
         return self._singles.excess(WORTHWHILE)

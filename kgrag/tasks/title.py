@@ -82,14 +82,15 @@ class TitleWriter:
         if proposal:
             templates.append(self._proposed(proposal, consensus))
         drafts = _drafts(templates, Tailor(brief, evidence, admits), brief, consensus, max_length)
-        drafts = [self._closed(draft, brief) for draft in drafts[:count]]
+        drafts = [self._closed(draft, brief, consensus) for draft in drafts[:count]]
         best, *others = map(guesses.marked, drafts)
         return replace(answer, title=best.title, guessed=best.guessed, others=others)
 
-    def _closed(self, draft: list[Piece], brief: Brief) -> list[Piece]:
-        """Less a last word such as "Size", whose value was left out."""
+    def _closed(self, draft: list[Piece], brief: Brief, consensus: Consensus) -> list[Piece]:
+        """Less a last word such as "Size", whose value was left out. Like titles may well end in "Camera"."""
         *rest, last = draft
-        is_dangling = not last.nodes and key(last.text) in self._evidence.nodes.aspect_numbers
+        names_aspect = not last.nodes and key(last.text) in self._evidence.nodes.aspect_numbers
+        is_dangling = names_aspect and not consensus.may_end_with(last)
         return rest if rest and is_dangling and not brief.gave(last) else draft
 
     def _proposed(self, proposal: Reading, consensus: Consensus) -> _Template:

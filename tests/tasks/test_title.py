@@ -93,3 +93,11 @@ def test_unrelated_words_get_no_title(shop):
 def test_a_query_over_the_limit_is_refused(shop):
     with pytest.raises(InputError, match="--max-length"):
         shop.title("Rolex Datejust", max_length=5)
+
+
+def test_a_title_ends_in_an_aspects_name_only_where_like_titles_do(tmp_path):
+    cameras = [listing(f"Acme Snap {n} Digital Camera", Brand="Acme", Camera="Compact") for n in range(9)]
+    shoes = [listing(f"Fleet Runner Shoe Size {n}", Brand="Fleet", Size=str(n)) for n in range(30, 42)]
+    graph = build(cameras + shoes, tmp_path)
+    assert graph.title("Acme Snap 3").title == "Acme Snap 3 Digital Camera"
+    assert graph.title("Fleet Runner", strict=True).title == "Fleet Runner Shoe"
