@@ -14,8 +14,9 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count, product
 from pathlib import Path
 
 import aiohttp
@@ -27,8 +28,8 @@ from kgrag.graph.store import stored_query
 
 CLIENTS = 16
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
-Call = Callable[[], tuple[str, str]]
-"""Gives a URL and a body."""
+Request = tuple[str, str]
+"""A URL and a body."""
 
 
 @contextmanager
@@ -47,15 +48,17 @@ def server(program: str, *arguments: str) -> Iterator[tuple[str, psutil.Popen]]:
             process.terminate()
 
 
-async def load(call: Call, seconds: float, clients: int = CLIENTS) -> dict[str, float]:
-    latencies, errors, end = [], 0, time.perf_counter() + seconds
+async def load(requests: Iterable[Request], seconds: float = 600, clients: int = CLIENTS) -> dict[str, float]:
+    """Until the requests or the seconds run out."""
+    waiting, latencies, errors, end = iter(requests), [], 0, time.perf_counter() + seconds
     headers = {"Content-Type": "application/sparql-query", "Accept": "application/sparql-results+json"}
 
     async def client() -> None:
         nonlocal errors
         async with aiohttp.ClientSession(headers=headers) as session:
-            while (started := time.perf_counter()) < end:
-                url, body = call()
+            for url, body in waiting:
+                if (started := time.perf_counter()) > end:
+                    return
                 async with session.post(url, data=body) as response:
                     await response.read()
                 latencies.append(1000 * (time.perf_counter() - started))
@@ -75,6 +78,8 @@ async def load(call: Call, seconds: float, clients: int = CLIENTS) -> dict[str, 
 async def run(graph: kgrag.Graph, titles: list[str], minutes: int) -> None:
     chance = random.Random(0)
     named = [node.iri for context in graph.context(titles) for node in context.linked]
+    nodes = list(dict.fromkeys(named))
+    chance.shuffle(nodes)
     template = stored_query("neighbours").replace("SELECT ?node", "SELECT").replace("?node ;", "<{}> ;")
     rival = (
         "serve-read-only",
@@ -89,15 +94,15 @@ async def run(graph: kgrag.Graph, titles: list[str], minutes: int) -> None:
         server("oxigraph", *rival) as (other, _),
     ):
 
-        def extract() -> tuple[str, str]:
+        def extract() -> Request:
             return f"{own}/api/extract", json.dumps({"title": chance.choice(titles)})
 
-        def neighbours(url: str, nodes: list[str], is_new: bool = True) -> Call:
+        def neighbours(url: str, node: str, is_new: bool = True) -> Request:
             """A comment makes each query new, so that kgrag's cache of results cannot answer it."""
-            return lambda: (
-                f"{url}/sparql",
-                template.replace("<{}>", f"<{chance.choice(nodes)}>") + f"# {chance.random() * is_new}",
-            )
+            return f"{url}/sparql", template.replace("<{}>", f"<{node}>") + f"# {chance.random() * is_new}"
+
+        def mixed() -> Iterator[Request]:
+            return (extract() if turn % 3 else neighbours(own, chance.choice(nodes)) for turn in count())
 
         def report(name: str, figures: dict[str, float]) -> None:
             sizes = [each.memory_info().rss for each in (process, *process.children())]
@@ -108,26 +113,22 @@ async def run(graph: kgrag.Graph, titles: list[str], minutes: int) -> None:
                 flush=True,
             )
 
-        for url in (own, other):
-            await load(neighbours(url, named), 5)  # starts the workers, and fills the caches
-        report("extract", await load(extract, 20))
-        for name, nodes in (("mention", named), ("node", sorted(set(named)))):
-            for clients in (1, CLIENTS):
-                for program, url in (("kgrag", own), ("oxigraph", other)):
-                    report(
-                        f"neighbours of a random {name}, {clients} clients, {program}",
-                        await load(neighbours(url, nodes), 5, clients),
-                    )
-        for program, url in (("kgrag", own), ("oxigraph", other)):
-            report(
-                f"the same, as repeated queries, {program}",
-                await load(neighbours(url, sorted(set(named)), False), 5),
-            )
-        mixed = [extract, extract, neighbours(own, sorted(set(named)))]
+        programs = {"kgrag": own, "oxigraph": other}
+        for url in programs.values():  # starts the workers, and fills both sides' caches
+            await load(neighbours(url, node, False) for node in nodes)
+        report("extract", await load(iter(extract, None), 20))
+        for name, asked, is_new in (
+            ("each linked node", nodes * 3, True),
+            ("nodes as often as titles name them", chance.sample(named, 1000), True),
+            ("100 nodes, asked 30 times in the same words", nodes[:100] * 30, False),
+        ):
+            for clients, (program, url) in product((1, CLIENTS), programs.items()):
+                figures = await load((neighbours(url, node, is_new) for node in asked), clients=clients)
+                report(f"neighbours of {name}, {clients} clients, {program}", figures)
         for minute in range(minutes):
-            report(f"mixed, minute {minute + 1}", await load(lambda: chance.choice(mixed)(), 60))
-        runaway = asyncio.create_task(load(lambda: (f"{own}/sparql", RUNAWAY), 1, 1))
-        report("mixed, beside a runaway query", await load(lambda: chance.choice(mixed)(), 20))
+            report(f"mixed, minute {minute + 1}", await load(mixed(), 60))
+        runaway = asyncio.create_task(load([(f"{own}/sparql", RUNAWAY)]))
+        report("mixed, beside a runaway query", await load(mixed(), 20))
         report("the runaway query", await runaway)
 
 

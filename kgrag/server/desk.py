@@ -30,13 +30,16 @@ class Desk:
     def __init__(self) -> None:
         self._waiting: SimpleQueue[tuple[Job, Sequence[Any], Future[list[Any]]]] = SimpleQueue()
         self._thread = ThreadPoolExecutor(1)
+        self._round: Future[None] | None = None
 
     async def answers(self, job: Job, inputs: Sequence[Any]) -> list[Any]:
         answers = []
         for start in range(0, len(inputs), SLICE):
             future: Future[list[Any]] = Future()
             self._waiting.put((job, inputs[start : start + SLICE], future))
-            self._thread.submit(self._answer_waiting)
+            # A round that has yet to start will take these too. One for each request would pile up.
+            if not self._round or self._round.running() or self._round.done():
+                self._round = self._thread.submit(self._answer_waiting)
             answers += await asyncio.wrap_future(future)
         return answers
 
