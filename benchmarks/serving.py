@@ -22,6 +22,7 @@ from pathlib import Path
 import aiohttp
 import numpy as np
 import psutil
+from measuring import report
 
 import kgrag
 from kgrag.graph.store import stored_query
@@ -30,6 +31,10 @@ CLIENTS = 16
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
 Request = tuple[str, str]
 """A URL and a body."""
+Outcome = tuple[float, int]
+"""Milliseconds and a status."""
+TURN = 500
+"""The two servers take turns of this many requests, so that a slow spell of the machine hits both."""
 
 
 @contextmanager
@@ -48,31 +53,29 @@ def server(program: str, *arguments: str) -> Iterator[tuple[str, psutil.Popen]]:
             process.terminate()
 
 
-async def load(requests: Iterable[Request], seconds: float = 600, clients: int = CLIENTS) -> dict[str, float]:
+async def load(requests: Iterable[Request], seconds: float = 600, clients: int = CLIENTS) -> list[Outcome]:
     """Until the requests or the seconds run out."""
-    waiting, latencies, errors, end = iter(requests), [], 0, time.perf_counter() + seconds
+    waiting, outcomes, end = iter(requests), [], time.perf_counter() + seconds
     headers = {"Content-Type": "application/sparql-query", "Accept": "application/sparql-results+json"}
 
     async def client() -> None:
-        nonlocal errors
         async with aiohttp.ClientSession(headers=headers) as session:
             for url, body in waiting:
                 if (started := time.perf_counter()) > end:
                     return
                 async with session.post(url, data=body) as response:
                     await response.read()
-                latencies.append(1000 * (time.perf_counter() - started))
-                errors += response.status != 200
+                outcomes.append((1000 * (time.perf_counter() - started), response.status))
 
     await asyncio.gather(*(client() for _ in range(clients)))
+    return outcomes
+
+
+def summary(outcomes: list[Outcome]) -> dict[str, float]:
+    latencies, statuses = np.array(outcomes).T
     median, p95 = np.percentile(latencies, [50, 95]).round(2)
-    return {
-        "requests": len(latencies),
-        "errors": errors,
-        "mean_ms": round(np.mean(latencies), 2),
-        "median_ms": median,
-        "p95_ms": p95,
-    }
+    counts = {"requests": len(outcomes), "errors": int((statuses != 200).sum())}
+    return counts | {"mean_ms": latencies.mean().round(2), "median_ms": median, "p95_ms": p95}
 
 
 async def run(graph: kgrag.Graph, titles: list[str], minutes: int) -> None:
@@ -104,32 +107,31 @@ async def run(graph: kgrag.Graph, titles: list[str], minutes: int) -> None:
         def mixed() -> Iterator[Request]:
             return (extract() if turn % 3 else neighbours(own, chance.choice(nodes)) for turn in count())
 
-        def report(name: str, figures: dict[str, float]) -> None:
-            sizes = [each.memory_info().rss for each in (process, *process.children())]
-            print(
-                json.dumps(
-                    {"load": name, **figures, "server_mb": sizes[0] >> 20, "workers_mb": sum(sizes[1:]) >> 20}
-                ),
-                flush=True,
-            )
+        def show(name: str, outcomes: list[Outcome]) -> None:
+            own_mb, *workers = (each.memory_info().rss >> 20 for each in (process, *process.children()))
+            report(name, **summary(outcomes), server_mb=own_mb, workers_mb=sum(workers))
 
         programs = {"kgrag": own, "oxigraph": other}
         for url in programs.values():  # starts the workers, and fills both sides' caches
             await load(neighbours(url, node, False) for node in nodes)
-        report("extract", await load(iter(extract, None), 20))
+        show("extract", await load(iter(extract, None), 20))
         for name, asked, is_new in (
             ("each linked node", nodes * 3, True),
             ("nodes as often as titles name them", chance.sample(named, 1000), True),
             ("100 nodes, asked 30 times in the same words", nodes[:100] * 30, False),
         ):
-            for clients, (program, url) in product((1, CLIENTS), programs.items()):
-                figures = await load((neighbours(url, node, is_new) for node in asked), clients=clients)
-                report(f"neighbours of {name}, {clients} clients, {program}", figures)
+            for clients in (1, CLIENTS):
+                outcomes = {program: [] for program in programs}
+                for at, (program, url) in product(range(0, len(asked), TURN), programs.items()):
+                    requests = (neighbours(url, node, is_new) for node in asked[at : at + TURN])
+                    outcomes[program] += await load(requests, clients=clients)
+                for program in programs:
+                    show(f"neighbours of {name}, {clients} clients, {program}", outcomes[program])
         for minute in range(minutes):
-            report(f"mixed, minute {minute + 1}", await load(mixed(), 60))
+            show(f"mixed, minute {minute + 1}", await load(mixed(), 60))
         runaway = asyncio.create_task(load([(f"{own}/sparql", RUNAWAY)]))
-        report("mixed, beside a runaway query", await load(mixed(), 20))
-        report("the runaway query", await runaway)
+        show("mixed, beside a runaway query", await load(mixed(), 20))
+        show("the runaway query", await runaway)
 
 
 def main() -> None:

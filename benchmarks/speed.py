@@ -1,9 +1,10 @@
-"""Times every feature through each interface, beside the rivals, on the demo and on each set given.
+"""Times every feature through each interface, beside the rivals, on small and large inputs.
 
     python benchmarks/speed.py --peers FOLDER --set TRAIN.jsonl TEST.jsonl QUERIES.jsonl [--set ...]
 
-FOLDER has stock_stack.py and similar_listings.py. Bulk rates count the second half of a run over the test
-file four times, so that, like the rival's, they leave out starting up. The rival runs on one core.
+It runs the demo, a synthetic category of 20,000 listings, and each set given. FOLDER has
+stock_stack.py and similar_listings.py. Bulk rates count the second half of a run over the test file four
+times, so that, like the rival's, they leave out starting up. The rival runs on one core.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import marketplace
 import numpy as np
 import requests
 from measuring import HARDWARE, KGRAG, measure, quickest, report
@@ -138,12 +140,23 @@ def main() -> None:
         import_spacy=quickest(sys.executable, "-c", "import spacy"),
         import_spacy_without_torch=quickest(sys.executable, "-c", WITHOUT_TORCH),
     )
+    category, chance = marketplace.Category(7), np.random.default_rng(0)
+    synthetic = {
+        "demo": (synthetic_listings(), list(synthetic_listings(100, seed=1)), None),
+        "marketplace": (
+            category.listings(range(20_000), chance),
+            list(category.listings(range(20_000, 22_000), chance)),
+            args.peers,
+        ),
+    }
     with TemporaryDirectory() as folder:
-        scratch, fresh = Path(folder), list(synthetic_listings(100, seed=1))
-        demo = [synthetic_listings(), fresh, ({"query": " ".join(row["title"].split()[:3])} for row in fresh)]
-        run(
-            "demo", *(write(scratch / f"demo{at}.jsonl", rows) for at, rows in enumerate(demo)), None, scratch
-        )
+        scratch = Path(folder)
+        for name, (train, test, peers) in synthetic.items():
+            queries = ({"query": " ".join(row["title"].split()[:3])} for row in test)
+            files = [
+                write(scratch / f"set{at}.jsonl", rows) for at, rows in enumerate((train, test, queries))
+            ]
+            run(name, *files, peers, scratch)
         for files in args.set:
             run(files[0].name.partition(".")[0], *files, args.peers, scratch)
 

@@ -4,18 +4,21 @@ import asyncio
 import json
 import sys
 from asyncio.subprocess import PIPE, Process
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
 import psutil
 
+from kgrag.processes import cores
 from kgrag.server.refusal import Refusal
 from kgrag.settings import Serving
 from kgrag.sparql.engine import StoreSource
 
 MOST_WORKERS = 16
 WATCH_EVERY = 0.05
+LONGEST_TURN = 0.02
 
 
 class _Worker:
@@ -86,7 +89,7 @@ class QueryPool:
 
     def __init__(self, limits: Serving) -> None:
         self._limits = limits
-        self._seats = asyncio.Semaphore(MOST_WORKERS)
+        self._seats, self._turns = asyncio.Semaphore(MOST_WORKERS), asyncio.Semaphore(cores())
         self._idle: list[_Worker] = []
 
     async def run(self, source: StoreSource, query: dict[str, Any]) -> tuple[str, bytes]:
@@ -97,16 +100,26 @@ class QueryPool:
         except TimeoutError:
             raise Refusal(503, "The server is busy with other queries. Try again.") from None
         try:
-            while self._idle and not self._idle[-1].is_alive:
-                self._idle.pop()
-            worker = self._idle.pop() if self._idle else await _Worker.start(self._limits)
-            head, body = await worker.ask(source, query)
-            self._idle.append(worker)
+            async with self._turn():
+                while self._idle and not self._idle[-1].is_alive:
+                    self._idle.pop()
+                worker = self._idle.pop() if self._idle else await _Worker.start(self._limits)
+                head, body = await worker.ask(source, query)
+                self._idle.append(worker)
         finally:
             self._seats.release()
         if head["status"] != 200:
             raise Refusal(head["status"], head["text"])
         return head["text"], body
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """Quick queries share a few workers, whose caches stay warm. A slow one runs on without its turn."""
+        await self._turns.acquire()
+        with ExitStack() as turn:
+            turn.callback(self._turns.release)
+            turn.callback(asyncio.get_running_loop().call_later(LONGEST_TURN, turn.close).cancel)
+            yield
 
     async def close(self) -> None:
         while self._idle:
