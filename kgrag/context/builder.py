@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from kgrag.answers import NOTHING_KNOWN, Assertion, Context, Linked, Neighbour, Similar
 from kgrag.context.neighbours import best_neighbours
@@ -15,6 +16,7 @@ SIMILAR_SHARE = 0.25
 SHORTEST_SENTENCE = 8
 LONGEST_LABEL = 80
 MOST_CURATED = 10
+SENTENCES_KEPT = 4_096
 
 
 @dataclass(frozen=True)
@@ -29,22 +31,23 @@ class Size:
         require_at_least(0, neighbours=self.neighbours, similar=self.similar, tokens=self.tokens)
 
 
-@dataclass(frozen=True)
 class ContextBuilder:
-    """Builds contexts in one category."""
+    """Builds contexts in one category. Popular values recur in most titles, so their sentences are kept."""
 
-    nodes: Nodes
-    edges: Edges
-    vectors: Vectors
-    verbalizer: Verbalizer
-    base_iri: str
+    def __init__(
+        self, nodes: Nodes, edges: Edges, vectors: Vectors, verbalizer: Verbalizer, base_iri: str
+    ) -> None:
+        self._nodes, self._edges, self._vectors = nodes, edges, vectors
+        self._verbalizer, self._base_iri = verbalizer, base_iri
+        self._kept_edge = lru_cache(SENTENCES_KEPT)(self._say_edge)
+        self._kept_similar = lru_cache(SENTENCES_KEPT)(self._say_similar)
 
     def build(self, text: str, spans: Mapping[int, tuple[int, int] | None], size: Size) -> Context:
         """`spans` has the linked nodes, each with its place in the text if it has one."""
-        nodes = self.nodes
+        nodes = self._nodes
         if not spans:
             return Context(input=text, category=nodes.category, note=NOTHING_KNOWN)
-        opening = self.verbalizer.linked([self._value(node) for node in spans])
+        opening = self._verbalizer.linked([self._value(node) for node in spans])
         said = [
             relation for relation in nodes.rules.relations if relation[0] in spans or relation[2] in spans
         ]
@@ -53,7 +56,7 @@ class ContextBuilder:
             (self._value(one), relation.partition(":")[2], self._value(other))
             for one, relation, other in said
         ]
-        opening = "\n".join([opening, *(self.verbalizer.curated(*parts) for parts in curated)])
+        opening = "\n".join([opening, *(self._verbalizer.curated(*parts) for parts in curated)])
         budget = size.tokens - estimate_tokens(opening)
         similar, similar_lines = self._similar(
             list(spans), size, budget * (1 if size.neighbours == 0 else SIMILAR_SHARE)
@@ -68,7 +71,7 @@ class ContextBuilder:
                 Linked(
                     aspect=nodes.aspect_label(node),
                     value=nodes.labels[node],
-                    iri=nodes.iri(self.base_iri, node),
+                    iri=nodes.iri(self._base_iri, node),
                     span=span,
                 )
                 for node, span in spans.items()
@@ -91,47 +94,56 @@ class ContextBuilder:
     def _neighbours(self, linked: list[int], size: Size, budget: float) -> tuple[list[Neighbour], list[str]]:
         neighbours, lines = [], []
         most = int(budget // SHORTEST_SENTENCE) if size.neighbours is None else size.neighbours
-        for found in best_neighbours(self.nodes, self.edges, linked, most):
-            edge = Edge(
-                self._value(found.source),
-                self._value(found.node),
-                found.listings,
-                found.weight,
-                found.reverse_weight,
-            )
-            line = self.verbalizer.neighbour(edge)
-            budget -= estimate_tokens(line)
+        for found in best_neighbours(self._nodes, self._edges, linked, most):
+            aspect, line, tokens = self._kept_edge(found.source, found.node, found.listings)
+            budget -= tokens
             if budget < 0 and size.neighbours is None:
                 break
             lines.append(line)
             neighbours.append(
-                Neighbour(aspect=edge.target.aspect, value=self.nodes.labels[found.node], score=found.score)
+                Neighbour(aspect=aspect, value=self._nodes.labels[found.node], score=found.score)
             )
         return neighbours, lines
 
     def _similar(self, linked: list[int], size: Size, budget: float) -> tuple[list[Similar], list[str]]:
-        similar, lines = [], []
+        similar: list[Similar] = []
+        lines = []
         each = (
             min(max(int(budget / len(linked) - SHORTEST_SENTENCE) // 10, 3), 10)
             if size.similar is None
             else size.similar
         )
         for node in linked:
-            if found := self.vectors.similar(self.nodes, node, each):
-                value = self._value(node)
-                line = self.verbalizer.similar(value, [self._value(other) for other, _ in found])
+            found, line = self._kept_similar(node, each)
+            if found:
                 budget -= estimate_tokens(line)
                 if budget < 0 and size.similar is None:
                     break
                 lines.append(line)
-                labels = self.nodes.labels
-                similar += [
-                    Similar(aspect=value.aspect, value=labels[at], to=labels[node], score=round(cosine, 4))
-                    for at, cosine in found
-                ]
+                similar += found
         return similar, lines
 
+    def _say_edge(self, source: int, target: int, listings: int) -> tuple[str, str, float]:
+        """The target's aspect, the sentence, and its tokens."""
+        one, other = self._value(source), self._value(target)
+        line = self._verbalizer.neighbour(
+            Edge(one, other, listings, listings / one.listings, listings / other.listings)
+        )
+        return other.aspect, line, estimate_tokens(line)
+
+    def _say_similar(self, node: int, count: int) -> tuple[list[Similar], str]:
+        if not (found := self._vectors.similar(self._nodes, node, count)):
+            return [], ""
+        value, labels = self._value(node), self._nodes.labels
+        similar = [
+            Similar(aspect=value.aspect, value=labels[at], to=labels[node], score=round(cosine, 4))
+            for at, cosine in found
+        ]
+        return similar, self._verbalizer.similar(value, [self._value(other) for other, _ in found])
+
     def _value(self, node: int) -> Value:
-        label = self.nodes.labels[node]
+        label = self._nodes.labels[node]
         shown = label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
-        return Value(self.nodes.aspect_label(node), shown, int(self.nodes.counts[node]), self.nodes.category)
+        return Value(
+            self._nodes.aspect_label(node), shown, int(self._nodes.counts[node]), self._nodes.category
+        )

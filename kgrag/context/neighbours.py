@@ -4,7 +4,7 @@ The edges are read from arrays that hold what queries/neighbours.rq fetches from
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +12,13 @@ from kgrag.arrays import expand, top
 from kgrag.graph.model import Edges, Nodes
 
 
-@dataclass(frozen=True)
-class Scored:
+class Scored(NamedTuple):
     """A neighbour, and its strongest edge from a linked node."""
 
     node: int
     score: float
     source: int
     listings: int
-    weight: float
-    reverse_weight: float
 
 
 def best_neighbours(nodes: Nodes, edges: Edges, linked: Sequence[int], count: int) -> list[Scored]:
@@ -31,18 +28,15 @@ def best_neighbours(nodes: Nodes, edges: Edges, linked: Sequence[int], count: in
     given = np.array(linked)
     owners, places = expand(edges.counts.indptr, given)
     sources, targets, listings = given[owners], edges.counts.indices[places], edges.counts.data[places]
-    weights, reverse = listings / nodes.counts[sources], listings / nodes.counts[targets]
-    strengths = (weights + reverse) / 2
+    strengths = (listings / nodes.counts[sources] + listings / nodes.counts[targets]) / 2
     scores = np.bincount(targets, strengths, len(nodes)) / len(linked)
     scores[list(set(linked).union(*map(nodes.rules.excluded, linked)))] = 0
     best = top(scores.round(12), count)
     is_best = np.zeros(len(nodes), bool)
     is_best[best] = True
     kept = np.flatnonzero(is_best[targets])
-    kept = kept[
-        np.argsort(-strengths[kept], kind="stable")[::-1]
-    ]  # so that a target's strongest edge is last
-    strongest = dict(zip(targets[kept].tolist(), kept.tolist(), strict=True))
+    weakest_first = kept[np.argsort(-strengths[kept], kind="stable")[::-1]]
+    strongest = dict(zip(targets[weakest_first].tolist(), weakest_first.tolist(), strict=True))
     chosen = [strongest[node] for node in best.tolist()]
-    columns = (best, scores[best], sources[chosen], listings[chosen], weights[chosen], reverse[chosen])
+    columns = (best, scores[best], sources[chosen], listings[chosen])
     return [Scored(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from kgrag.context.templates import Templates, blamed_on
@@ -12,7 +11,6 @@ from kgrag.text.keys import key
 DEFAULT_RULES = "default"
 ANY = "any"
 FEWEST_FOR_CERTAINTY = 5
-SENTENCES_KEPT = 4_096
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,6 @@ class Verbalizer:
     """The rules for one category: each folder's file for that category, and then that folder's default."""
 
     def __init__(self, templates: Templates, category: str) -> None:
-        self.neighbour = lru_cache(SENTENCES_KEPT)(self._neighbour)  # popular values recur in most titles
         self._files: list[_RuleFile] = []
         for folder in templates.folders:
             for path in sorted(
@@ -86,7 +83,7 @@ class Verbalizer:
     def curated(self, value: Value, relation: str, other: Value) -> str:
         return self._say(lambda file: [("curated",)], value, relation, other)
 
-    def _neighbour(self, edge: Edge) -> str:
+    def neighbour(self, edge: Edge) -> str:
         def rules(file: _RuleFile) -> list[tuple[str, ...]]:
             source, target = (
                 file.aspects.get(key(end.aspect), key(end.aspect)) for end in (edge.source, edge.target)
