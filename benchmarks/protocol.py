@@ -57,10 +57,8 @@ def passes(request: rdflib.resource.Resource, port: int) -> bool:
     if kind == "RDF":
         return rdflib.Graph().parse(data=response.read(), format=media_type) is not None
     if kind in ("boolean", "tabular"):
-        result, wanted = (
-            rdflib.query.Result.parse(response, content_type=media_type),
-            expected.value(MF.expectedBoolean),
-        )
+        result = rdflib.query.Result.parse(response, content_type=media_type)
+        wanted = expected.value(MF.expectedBoolean)
         return (result.type == "ASK") == (kind == "boolean") and (
             wanted is None or wanted.value == result.askAnswer
         )

@@ -74,10 +74,8 @@ def update(
 ) -> Change:
     """Add and replace listings by id, and then remove those in `delete`: ids, or a file of them."""
     columns = columns.or_else(Version(Path(path)).manifest.columns)
-    sources, deleted = (
-        sources_in(listings, columns),
-        [without_point_zero(id) for id in _ids(delete, columns.encoding)],
-    )
+    sources = sources_in(listings, columns)
+    deleted = [without_point_zero(id) for id in _ids(delete, columns.encoding)]
     with revising(Path(path), observer or Observer(), engine) as revision:
         return partial.update(revision, sources, deleted)
 

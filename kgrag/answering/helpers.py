@@ -31,9 +31,8 @@ class Helpers:
         worked = None
         for chunk in chunks:
             if worked and worked > ALONE_FOR and self._count and not self._are_running():
-                self._warm_up = self._submit(
-                    there, chunk
-                )  # it loads the graph there, and its answers go unused
+                # This loads the graph there. Its answers go unused.
+                self._warm_up = self._submit(there, chunk)
             if worked is not None and self._have_room(sum(not future.done() for _, future in waiting)):
                 waiting.append((chunk, self._submit(there, chunk)))
             else:

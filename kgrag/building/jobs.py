@@ -79,9 +79,7 @@ def train_categories(folders: Sequence[Path], learner: Path, entries: Entries, s
 
     examined = folders[:: -(-len(folders) // MOST_EXAMINED)]
     tagged = [folder for folder in folders[:MOST_TAGGED] if folder not in examined]
-    courses, more = (
-        [course(folder, None) for folder in examined],
-        [course(folder, TITLES_IF_ONLY_TAGGED) for folder in tagged],
-    )
+    courses = [course(folder, None) for folder in examined]
+    more = [course(folder, TITLES_IF_ONLY_TAGGED) for folder in tagged]
     for record in train(courses, more, seed):
         save(record, learner)

@@ -32,10 +32,8 @@ def demo(
     """
     chosen = model.chosen()
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        listings, path = (
-            write_inventory(Path(scratch, "synthetic-listings.jsonl")),
-            output or Path(scratch, "demo.kg"),
-        )
+        listings = write_inventory(Path(scratch, "synthetic-listings.jsonl"))
+        path = output or Path(scratch, "demo.kg")
         with progress() as observer:
             info = kgrag.build(listings, path, observer=observer).info()
         show(f"A synthetic shop: {summary(info)} Embedded with {info.embedder}.")

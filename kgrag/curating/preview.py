@@ -177,10 +177,8 @@ def _answers(
         changed = []
         for text, (was, now) in zip(texts, (map(_parts, pair) for pair in pairs), strict=True):
             if was != now:
-                gone, come = (
-                    [part for part in was if part not in now],
-                    [part for part in now if part not in was],
-                )
+                gone = [part for part in was if part not in now]
+                come = [part for part in now if part not in was]
                 changed.append(AnswerChange(task=task, input=text, before=gone, after=come))
         found += changed[:SHOWN]
     return found

@@ -97,10 +97,8 @@ def worst_mistakes(task: str, cases: Sequence[Case], answers: Sequence[Any]) -> 
 
 def _wrong_facts(case: Case, answer: Any) -> tuple[float, Mistake]:
     """A sure fact that the seller contradicts is the worst."""
-    truth, given = (
-        scored_pairs(case.expected),
-        {loosely(name): values for name, values in case.expected.items()},
-    )
+    truth = scored_pairs(case.expected)
+    given = {loosely(name): values for name, values in case.expected.items()}
     filled = {name for name, _ in truth}
     wrong = [
         f

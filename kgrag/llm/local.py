@@ -50,9 +50,8 @@ class LocalModel:
 
     def complete(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, Completion | ReplyError]]:
         ids = [prompt_ids(self._tokenizer, prompt.text) for prompt in prompts]
-        waiting = sorted(
-            range(len(prompts)), key=lambda at: -len(ids[at])
-        )  # the longest first, to fail early
+        # The longest go first, to fail early.
+        waiting = sorted(range(len(prompts)), key=lambda at: -len(ids[at]))
         while waiting:
             rows = [self._row(at, ids[at], prompts[at]) for at in waiting[: self.batch_size]]
             if self._fits(rows):

@@ -33,11 +33,9 @@ class Spotter:
         lead: int | None,
     ) -> None:
         """`lead` is the aspect that titles open with, if there is one."""
-        self._owners, self._lead, self._word_lists = (
-            _unit_owners(nodes, lexicon, reliability),
-            lead,
-            word_lists,
-        )
+        self._owners = _unit_owners(nodes, lexicon, reliability)
+        self._lead = lead
+        self._word_lists = word_lists
         self._is_name = lexicon.senses @ nodes.among(word_lists.identity_aspects)[nodes.aspects] > 0
         self._everyday = [
             (max(aspects, key=nodes.aspect_counts.__getitem__), values)

@@ -48,10 +48,8 @@ def fit_tendencies(nodes: Nodes, sample: Sample, index: TermIndex) -> Tendencies
     seen[:, : len(values)] = sample.aspects[:, nodes.aspects[values]].toarray()
     means = truth.sum(axis=0) / seen.sum(axis=0)
     weights = _solve(titles[:, signs], (truth - means) * seen, seen)
-    node_columns, aspect_columns = (
-        np.full(len(nodes), -1, np.int32),
-        np.full(len(nodes.aspect_keys), -1, np.int32),
-    )
+    node_columns = np.full(len(nodes), -1, np.int32)
+    aspect_columns = np.full(len(nodes.aspect_keys), -1, np.int32)
     node_columns[values], aspect_columns[aspects] = np.split(np.arange(len(means)), [len(values)])
     return Tendencies(
         signs,

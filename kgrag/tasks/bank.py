@@ -77,10 +77,8 @@ class TitleBank:
 
     @classmethod
     def of(cls, readings: Sequence[Reading], linker: Linker, evidence: Evidence) -> "TitleBank":
-        distinct, lender = (
-            list({reading.tokens.text: reading for reading in readings}.values()),
-            Lender(evidence),
-        )
+        distinct = list({reading.tokens.text: reading for reading in readings}.values())
+        lender = Lender(evidence)
         numbers: dict[Piece, int] = {}
         lent = {}
         for reading, links in zip(distinct, linker.link_all(distinct), strict=True):

@@ -63,12 +63,10 @@ class FactWriter:
     """Writes the facts of one batch."""
 
     def __init__(self, evidence: Evidence, clues: Clues, new_labels: list[str]) -> None:
-        self._evidence, self._nodes, self._clues, self._new_labels = (
-            evidence,
-            evidence.nodes,
-            clues,
-            new_labels,
-        )
+        self._evidence = evidence
+        self._nodes = evidence.nodes
+        self._clues = clues
+        self._new_labels = new_labels
         self._offsets = clues.batch.offsets.tolist()
         self._anchors: list[list[int]] = [[] for _ in clues.batch.readings]
         for text, node in zip(clues.anchors.text.tolist(), clues.anchors.node.tolist(), strict=True):

@@ -51,9 +51,8 @@ class Guesses:
         for piece in pieces:
             if not self.is_settled(piece):
                 node = next(filter(self._is_unsure, piece.nodes), None)
-                aspect, rivals = (
-                    (None, []) if node is None else (self._nodes.aspect_label(node), self._rivals(node))
-                )
+                aspect = None if node is None else self._nodes.aspect_label(node)
+                rivals = [] if node is None else self._rivals(node)
                 alternatives = [self._nodes.labels[rival] for rival in rivals[:ALTERNATIVES]]
                 span = (start, start + len(piece.text))
                 guessed.append(Guess(text=piece.text, span=span, aspect=aspect, alternatives=alternatives))

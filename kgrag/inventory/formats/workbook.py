@@ -109,7 +109,6 @@ def _shown(cell: Any) -> str:
 
 
 def _put(cell: Any, value: Any) -> None:
-    if cell.data_type != "f" and hasattr(
-        cell, "column_letter"
-    ):  # neither a formula nor part of a merged cell
+    is_formula, is_merged = cell.data_type == "f", not hasattr(cell, "column_letter")
+    if not is_formula and not is_merged:
         cell.value, cell.data_type = ", ".join(value) if isinstance(value, list) else value, "s"
