@@ -99,9 +99,8 @@ class Pipeline:
     def _load_store(self, categories: list[CategoryEntry]) -> None:
         step, base = "Loading the store", self.plan.settings.base_iri
         stale = [entry for key, entry in self._old.items() if key not in self._kept and key != WHOLE_SHOP]
-        is_little = sum(entry.triples for entry in stale) <= MOST_PATCHED * sum(
-            entry.triples for entry in categories
-        )
+        triples = sum(entry.triples for entry in categories)
+        is_little = sum(entry.triples for entry in stale) <= MOST_PATCHED * triples
         before = self._before.path / STORE if self._before and is_little else None
         due = [entry for entry in categories if not before or entry.key not in self._kept]
 

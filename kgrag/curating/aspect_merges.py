@@ -27,11 +27,10 @@ def aspect_merges(nodes: Nodes, sample: Sample, lists: WordLists) -> Iterator[Su
     kept: dict[str, list[int]] = defaultdict(list)
     for aspect in np.argsort(-nodes.aspect_counts, kind="stable").tolist():
         counts, telling = values[aspect], [key for key in values[aspect] if key not in lists.yes_or_no]
+        total = max(sum(counts.values()), 1)
         others = {other for word in words[aspect] for other in kept[word[:3]]}
         for other in sorted(others, key=lambda other: (-nodes.aspect_counts[other], other)):
-            shared = sum(count for key, count in counts.items() if key in values[other]) / max(
-                sum(counts.values()), 1
-            )
+            shared = sum(count for key, count in counts.items() if key in values[other]) / total
             if _same_words(words[aspect], words[other]):
                 is_same, why = shared >= ALIKE_NAMES, "The names have the same words."
             else:

@@ -83,9 +83,8 @@ class Router:
         background = np.bincount(term, counts / sizes[category]) / len(vocabularies)
         weights = np.log1p(counts / (SMOOTHING * background[term])).astype(np.float32)
         evidence = csr_array((weights, (term, category)), shape=(len(terms), len(vocabularies)))
-        holders = np.concatenate([vocabulary.titles for vocabulary in vocabularies])[
-            np.lexsort((category, term))
-        ].astype(np.int32)
+        titles = np.concatenate([vocabulary.titles for vocabulary in vocabularies])
+        holders = titles[np.lexsort((category, term))].astype(np.int32)
         return cls(terms, evidence, holders, np.log(SMOOTHING / (sizes + SMOOTHING)), 0.5 * np.log(listings))
 
     def route(self, tokens: Tokens) -> int | None:

@@ -26,6 +26,8 @@ class Brief:
     aspects: set[int]
     """The aspects that the input settles."""
     known_aspects: set[int]
+    excluded: set[int]
+    """What the curation says never goes with the nodes."""
 
     @classmethod
     def of(
@@ -57,9 +59,9 @@ class Brief:
             known_aspects, narrower.nonzero()[0].tolist()
         )
         pieces = [piece for *_, piece in spans]
-        return cls(
-            pieces, list(known), new | known, linked.union(subject.known_nodes), settled, known_aspects
-        )
+        nodes = linked.union(subject.known_nodes)
+        excluded = set[int]().union(*map(graph.rules.excluded, nodes))
+        return cls(pieces, list(known), new | known, nodes, settled, known_aspects, excluded)
 
     def gave(self, piece: Piece) -> bool:
         return self._words.issuperset(piece.words)

@@ -101,8 +101,10 @@ class FactWriter:
         )
 
     def _was_merged(self, typed: str, node: int) -> bool:
-        merged, name = self._nodes.edits.merged, self._nodes.name(node)
-        return bool(merged) and merged.get((*name[:-1], name_key(typed))) == name
+        if not (merged := self._nodes.edits.merged):
+            return False
+        name = self._nodes.name(node)
+        return merged.get((*name[:-1], name_key(typed))) == name
 
     def _keeps_unit(self, aspect: int, typed: str, node: int) -> bool:
         """Where sellers copy an aspect from the title, "3 Ounce" does not become "3 oz"."""

@@ -26,7 +26,6 @@ class Guesses:
         self, evidence: Evidence, precedents: Precedents, titles: list[Wording], brief: Brief
     ) -> None:
         self._nodes, self._brief = evidence.nodes, brief
-        self._excluded = set[int]().union(*map(evidence.nodes.rules.excluded, brief.nodes))
         matching = precedents.complete & precedents.agrees
         self._has_matches = bool(matching.any())
         basis = precedents.listings[matching] if self._has_matches else precedents.listings
@@ -62,11 +61,13 @@ class Guesses:
     def _is_unsure(self, node: int) -> bool:
         if node in self._brief.nodes:
             return False
+        if not self._has_matches:
+            return True
         given = self._values[[node, *self._rivals(node)]].sum()
-        return not self._has_matches or bool(self._values[node] < max(2, SETTLED * given))
+        return bool(self._values[node] < max(2, SETTLED * given))
 
     def _rivals(self, node: int) -> list[int]:
         """The aspect's other values among the listings, the commonest first."""
         values = self._nodes.values_of(int(self._nodes.aspects[node]))
         held = top(self._values[values.start : values.stop], len(values)) + values.start
-        return [other for other in held.tolist() if other != node and other not in self._excluded]
+        return [other for other in held.tolist() if other != node and other not in self._brief.excluded]

@@ -21,7 +21,6 @@ class Tailor:
         self._brief, self._evidence, self._aspects = brief, evidence, evidence.nodes.aspects
         self._units = {_unit(piece.text) for piece in brief.query_pieces if not piece.nodes} - {None}
         self._rules = evidence.nodes.rules
-        self._excluded = set[int]().union(*map(self._rules.excluded, brief.nodes))
         self._allows = lru_cache(None)(self._may_hold)
 
     def alter(self, template: list[Piece], is_exact: bool) -> tuple[list[Piece], set[Piece]]:
@@ -69,7 +68,7 @@ class Tailor:
             return False
         new = [node for node in piece.nodes if node not in brief.nodes]
         if self._rules and any(
-            node in self._excluded or self._rules.never_inferred[self._aspects[node]] for node in new
+            node in brief.excluded or self._rules.never_inferred[self._aspects[node]] for node in new
         ):
             return False
         if any(self._aspects[node] in brief.aspects for node in new):
