@@ -113,8 +113,10 @@ class ContextBuilder:
             if size.similar is None
             else size.similar
         )
+        # A caller may ask for any number, and long lists would swell the cache.
+        say = self._kept_similar if size.similar is None else self._say_similar
         for node in linked:
-            found, line = self._kept_similar(node, each)
+            found, line = say(node, each)
             if found:
                 budget -= estimate_tokens(line)
                 if budget < 0 and size.similar is None:
