@@ -71,7 +71,8 @@ class Revision:
 
     def no_listings(self, sources: list[Source]) -> InputError:
         given = ", ".join(names_of(sources)) or "what was given"
-        cause = f"The first bad row is {self.first_skipped}" if self.skipped else "Only a header is there"
+        nothing = "Only a header or nothing is there"
+        cause = f"The first bad row is {self.first_skipped}" if self.skipped else nothing
         return InputError(f"There are no listings in {given}. {cause}.")
 
     def shelve(
