@@ -120,6 +120,8 @@ def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, name, content, messa
 def test_a_template_with_only_a_header_says_so(tmp_path, run):
     (tmp_path / "a.csv").write_text("".join(EXPORTS[0].read_text().splitlines(keepends=True)[:3]))
     assert "no listings in a.csv. Only a header" in run("build", "a.csv")[2]
+    (tmp_path / "a.json").write_text("[]")
+    assert "no listings in a.json. Only a header or nothing is there." in run("build", "a.json")[2]
 
 
 def test_an_inch_mark_between_tabs_swallows_no_row(tmp_path):
