@@ -55,12 +55,23 @@ def rate(graph: kgrag.Graph, task: str, inputs: list[str]) -> int:
     return round(2 * len(inputs) / (moments[-1] - moments[2 * len(inputs)]))
 
 
-def one_at_a_time(name: str, graph: kgrag.Graph, inputs: dict[str, list[str]]) -> None:
+def one_at_a_time(
+    name: str, graph: kgrag.Graph, inputs: dict[str, list[str]], rivals: dict[str, float]
+) -> None:
+    """`rivals` has the mean milliseconds for each task that has one."""
     for task in TASKS:
-        report(f"{name}: {task}, Python", **latency(getattr(graph, task), inputs[task]))
+        figures = latency(getattr(graph, task), inputs[task])
+        if task in rivals:
+            figures |= {
+                "rival_ms": rivals[task],
+                "times_as_fast": round(rivals[task] / figures["mean_ms"], 1),
+            }
+        report(f"{name}: {task}, Python", **figures)
+        report(f"{name}: {task}, CLI", seconds=quickest(KGRAG, task, graph.path, "--", inputs[task][0]))
     nodes = [node.iri for context in graph.context(inputs["extract"][:200]) for node in context.linked]
     queries = [NEIGHBOURS.format(node, at) for at, node in enumerate(list(dict.fromkeys(nodes)) * 2)]
     report(f"{name}: neighbours by SPARQL, Python", **latency(graph.sparql, queries))
+    report(f"{name}: neighbours by SPARQL, CLI", seconds=quickest(KGRAG, "sparql", graph.path, queries[0]))
     with server("kgrag", "serve", str(graph.path), "--port", "{port}") as (url, _), requests.Session() as web:
         for task in TASKS:
             figures = latency(
@@ -78,9 +89,6 @@ def one_at_a_time(name: str, graph: kgrag.Graph, inputs: dict[str, list[str]]) -
 
 def commands(name: str, graph: Path, test: Path, scratch: Path) -> None:
     rows = read(test)[:2000]
-    report(
-        f"{name}: one extract from a cold start", seconds=quickest(KGRAG, "extract", graph, rows[0]["title"])
-    )
     for times in (1, 10):
         file = write(
             scratch / "rows.jsonl", ({**row, "id": f"{n}-{row['id']}"} for n in range(times) for row in rows)
@@ -106,14 +114,20 @@ def run(name: str, train: Path, test: Path, queries: Path, peers: Path | None, s
     path = scratch / f"{name}.kg"
     titles, asked = [row["title"] for row in read(test)], [row["query"] for row in read(queries)]
     inputs = {"context": titles, "extract": titles, "title": asked, "rewrite": asked}
-    report(f"{name}: build", **measure(KGRAG, "build", train, "-o", path)[0])
+    built, rivals = measure(KGRAG, "build", train, "-o", path)[0], {}
+    report(f"{name}: build", **built)
     if peers:
         figures, line = measure(sys.executable, peers / "stock_stack.py", train, test, "--no-embeddings")
         own = json.loads(line)
-        context = round(1000 * (own["link_s"] + own["neighbours_s"]) / own["titles"], 1)
-        report(f"{name}: the rival's build", **figures, build_seconds=own["build_s"], context_ms=context)
+        rivals["context"] = round(1000 * (own["link_s"] + own["neighbours_s"]) / own["titles"], 1)
+        report(f"{name}: the rival's build", **figures, build_seconds=own["build_s"])
+        report(
+            f"{name}: build, as a share of the rival's",
+            time=round(built["seconds"] / own["build_s"], 2),
+            memory=round(built["gigabytes"] / figures["gigabytes"], 2),
+        )
     graph = kgrag.open(path)
-    one_at_a_time(name, graph, inputs)
+    one_at_a_time(name, graph, inputs, rivals)
     for task, cases in (("extract", test), ("title", queries)):
         figures = {"a_second": rate(graph, task, inputs[task])}
         if peers:
